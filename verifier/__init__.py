@@ -1,0 +1,1 @@
+"""Where the text is. Takes arrays and returns frozen records."""

@@ -1,0 +1,135 @@
+"""From edges to lines: the top and bottom baselines that bound each string of text.
+
+A box here is (left, right, top, height, slope): `top` is its upper baseline's row at `left`.
+"""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from verifier.edges import Edges
+
+Box = tuple[float, float, float, float, float]
+
+LOWEST, HIGHEST = 8, 36  # pixels of line height looked for at one scale
+_LEAST_ASPECT = 0.9  # two letters; the paper too ignores lone characters
+
+_SIDEWAYS = np.ones((1, 13), np.uint8)
+_UP_AND_DOWN = np.ones((7, 7), np.uint8)
+_VALLEY = 0.25  # of a blob's fullest row: rows with fewer edges lie between lines
+_WORD_GAP = 1.2  # line heights; a wider gap ends the line
+
+_NEIGHBOURS = 8
+_MOST_HEIGHT_RATIO = 2.1  # a letter with an ascender beside one without
+_LEAST_OVERLAP = 0.65  # of the lower letter's height
+
+
+def lines_from_blobs(edges: Edges) -> Iterator[Box]:
+    """The paper's way: join vertical and horizontal edges into blobs, and part each by its row profile."""
+    joined = cv2.dilate(edges.vertical, _SIDEWAYS) & cv2.dilate(edges.horizontal, _UP_AND_DOWN)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(joined, connectivity=4)
+    for label in np.flatnonzero((stats[1:, 2] >= 2 * LOWEST) & (stats[1:, 3] >= LOWEST - 1)) + 1:
+        left, top, width, height = stats[label, :4].tolist()
+        place = np.s_[top : top + height, left : left + width]
+        yield from _part(edges.vertical[place] & (labels[place] == label), left, top, depth=3)
+
+
+def _part(strokes: np.ndarray, left: int, top: int, depth: int) -> Iterator[Box]:
+    """Cut at sparse rows, then at empty columns, and again while that changes anything."""
+    profile = strokes.sum(axis=1)
+    for first, last in _runs(profile > _VALLEY * profile.max()):
+        height = last - first
+        if height < LOWEST - 2:
+            continue
+        columns = np.flatnonzero(strokes[first:last].any(axis=0))
+        breaks = np.flatnonzero(np.diff(columns) > _WORD_GAP * min(height, HIGHEST / 2))
+        for start, end in zip(columns[np.r_[0, breaks + 1]].tolist(), (columns[np.r_[breaks, -1]] + 1).tolist(), strict=True):
+            if end - start < _LEAST_ASPECT * min(height, HIGHEST):
+                continue
+            if height <= HIGHEST:
+                above, below = _reach(strokes[:, start:end].sum(axis=1), first, last)
+                if below - above >= LOWEST:
+                    yield left + start, left + end, top + above, below - above, 0.0
+            elif depth and (height, end - start) != strokes.shape:
+                yield from _part(strokes[first:last, start:end], left + start, top + first, depth - 1)
+
+
+def _runs(flags: np.ndarray) -> list[list[int]]:
+    runs: list[list[int]] = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    return runs
+
+
+def _reach(profile: np.ndarray, first: int, last: int) -> tuple[int, int]:
+    """Widen a line's rows to its ascenders and descenders, stopping where the next line begins."""
+    counts, most = profile.tolist(), (last - first) * 2 // 5
+    full = max(counts[first:last])
+
+    def extent(rows: range) -> int:
+        steps = 0
+        for row in rows[:most]:
+            if not 0.04 * full < counts[row] <= 0.4 * full:
+                break
+            steps += 1
+        return steps
+
+    return first - extent(range(first - 1, -1, -1)), last + extent(range(last, len(counts)))
+
+
+def lines_from_outlines(edges: Edges) -> Iterator[Box]:
+    """Chain the outlines of letters that share their baselines. This follows sloping and widely spaced text."""
+    stats = cv2.connectedComponentsWithStats(edges.every, connectivity=8)[2][1:]
+    width, height, length = stats[:, 2:].T
+    outlines = stats[(height >= LOWEST - 2) & (height <= HIGHEST) & (length >= 0.9 * height + width), :4].astype(float)
+    if not len(outlines):
+        return
+    chains = _chain(outlines)
+    order = np.argsort(chains, kind="stable")
+    for members in np.split(outlines[order], np.flatnonzero(np.diff(chains[order])) + 1):
+        if len(members) > 1 or members[0, 2] >= 1.5 * members[0, 3]:
+            left, right, _, height, _ = box = _fit(members)
+            if LOWEST <= height <= 1.3 * HIGHEST and right - left >= _LEAST_ASPECT * height:
+                yield box
+
+
+def _chain(outlines: np.ndarray) -> np.ndarray:
+    """Label outlines (N, 4) by line, joining each to its nearest fitting neighbour on the right."""
+    left, top, width, height = outlines.T
+    right, bottom, row = left + width, top + height, 2.5 * (top + height / 2)  # neighbours are sought along rows
+    count = len(outlines)
+    others = KDTree(np.c_[left, row]).query(np.c_[right, row], k=range(1, min(_NEIGHBOURS, count) + 1))[1]
+    own = np.arange(count)[:, None]
+    lower, higher = np.minimum(height[own], height[others]), np.maximum(height[own], height[others])
+    overlap = np.minimum(bottom[own], bottom[others]) - np.maximum(top[own], top[others])
+    fits = (
+        (right[others] > right[own])
+        & (left[others] - right[own] <= _WORD_GAP * (lower + higher) / 2)
+        & (higher <= _MOST_HEIGHT_RATIO * lower)
+        & (overlap >= _LEAST_OVERLAP * lower)
+    )
+    # The hole in a letter fits too, so one link would often end there.
+    fits &= fits.cumsum(axis=1) <= 2
+    starts, ranks = np.nonzero(fits)
+    links = coo_array((np.ones(len(starts)), (starts, others[starts, ranks])), shape=(count, count))
+    chains: np.ndarray = connected_components(links, directed=False)[1]
+    return chains
+
+
+def _fit(outlines: np.ndarray) -> Box:
+    left, top, width, height = outlines.T
+    centre, bottom = left + width / 2, top + height
+    start, end = left.min(), (left + width).max()
+    slope = 0.0
+    if len(outlines) >= 4:
+        order = np.argsort(centre)
+        half = len(order) // 2
+        near, far = order[:half], order[-half:]
+        run = np.maximum(centre[far] - centre[near], 1)
+        slope = float(np.median(np.r_[(bottom[far] - bottom[near]) / run, (top[far] - top[near]) / run]))
+    drop = slope * (centre - start)
+    strays = len(outlines) // 12
+    upper, lower = np.sort(top - drop)[strays], np.sort(bottom - drop)[-1 - strays]
+    return start, end, upper, lower - upper, slope

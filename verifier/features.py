@@ -1,0 +1,76 @@
+"""The paper's four texture features. Each is mapped once for a strip, then cut into windows."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from verifier.candidates import STRIP_HEIGHT
+
+WINDOW = STRIP_HEIGHT
+STEP = 4  # pixels between windows
+_NEIGHBOURHOOD = (9, 9)  # the paper's "9 pixels"
+_STRONG_EDGE = 1.0  # gradient of a strip whose grey levels have unit deviation
+_FARTHEST = 8.0  # pixels; the distance given where a window has no strong edge
+
+
+def windows(strip: np.ndarray, feature: str) -> np.ndarray:
+    """One feature vector for each window of a colour strip (16, W, 3): (N, size), from left to right."""
+    return FEATURES[feature](_grey(strip)).astype(np.float32, copy=False)
+
+
+def _grey(strip: np.ndarray) -> np.ndarray:
+    """Grey levels along the axis of most contrast, with unit deviation, the rarer extreme positive."""
+    colours = strip.reshape(-1, 3).astype(np.float32)
+    colours -= colours.mean(axis=0)
+    variances, axes = np.linalg.eigh(colours.T @ colours / len(colours))
+    grey = colours @ axes[:, -1] / np.sqrt(variances[-1] + 4)
+    signed: np.ndarray = grey if (grey * grey) @ grey >= 0 else -grey
+    return signed.reshape(strip.shape[:2])
+
+
+def _slide(maps: np.ndarray, width: int = WINDOW, step: int = STEP) -> np.ndarray:
+    """Windows of maps (rows, W), each flattened: (N, rows * width)."""
+    views = sliding_window_view(maps, width, axis=1)[:, ::step]
+    return views.transpose(1, 0, 2).reshape(views.shape[1], -1)
+
+
+def _roberts(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    padded = cv2.copyMakeBorder(grey, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+    return padded[:-1, :-1] - padded[1:, 1:], padded[:-1, 1:] - padded[1:, :-1]
+
+
+def _distance_map(grey: np.ndarray) -> np.ndarray:
+    flat = (np.hypot(*_roberts(grey)) < _STRONG_EDGE).astype(np.uint8)
+    return _slide(np.minimum(cv2.distanceTransform(flat, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), _FARTHEST))
+
+
+def _derivatives(grey: np.ndarray) -> np.ndarray:
+    return _slide(np.vstack(_roberts(grey)))
+
+
+def _constant_variance(grey: np.ndarray) -> np.ndarray:
+    contrast = np.hypot(*_roberts(grey))
+    mean = cv2.blur(contrast, _NEIGHBOURHOOD)
+    variance = np.maximum(cv2.blur(contrast * contrast, _NEIGHBOURHOOD) - mean * mean, 0)
+    return _slide((contrast - mean) / np.sqrt(variance + 0.01))
+
+
+_DCT = cv2.dct(np.eye(8, dtype=np.float32), flags=cv2.DCT_ROWS)
+_DCT_OF_BLOCKS = np.kron(_DCT, _DCT)  # the 2-D transform of a flattened 8×8 block, as one product
+
+
+def _dct(grey: np.ndarray) -> np.ndarray:
+    even = grey[:, : grey.shape[1] // 2 * 2]
+    halved = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    coefficients: np.ndarray = _slide(halved, WINDOW // 2, STEP // 2) @ _DCT_OF_BLOCKS
+    return coefficients
+
+
+FEATURES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "distance-map": _distance_map,
+    "derivatives": _derivatives,
+    "constant-variance": _constant_variance,
+    "dct": _dct,
+}

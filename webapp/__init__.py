@@ -1,0 +1,1 @@
+"""The Textsift web app, its command line, and the engine that both use."""
