@@ -1,0 +1,1 @@
+"""What the text says. Takes arrays and returns frozen records."""

@@ -1,0 +1,126 @@
+"""The glyph reader: the eight steps in order, and the search for the best way to cut a line."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from recognizer import crops, cuts, glyph_features, ink, spaces, spelling, strips
+from recognizer.perceptron import Perceptron
+from recognizer.reading import Character, Reading, Word
+from recognizer.spelling import Choice
+
+_SURE = 0.93  # a reading this confident is not tried again with other ink
+_HOPELESS = 0.25  # nor one this poor with another threshold
+_BREAK_EVEN = 0.55  # a character less confident than this counts against a reading
+_CLUTTER_COST = 1.0  # nats
+_CHOICE_RANGE = 5.0  # nats; the search for a word ignores paths this far behind the best
+_CHOICES = 4
+_RUNNERS_UP = 3
+_LEAST_RUNNER_UP = 0.002
+
+
+@dataclass(frozen=True)
+class GlyphReader:
+    """`glyphs` has a class for each character of `alphabet`, then one for a wrong cut and one for clutter."""
+
+    alphabet: str
+    glyphs: Perceptron
+    gaps: Perceptron
+    words: frozenset[str]
+
+    def read(self, pixels: np.ndarray, corners: np.ndarray) -> Reading:
+        """Read the line at `corners` (4, 2) of a picture (H, W, 3), trying other ink while in doubt."""
+        grey = ink.tone(crops.cut_out(pixels, corners))
+        usual, *others = ink.THRESHOLDS
+        best = self._read_ink(grey, usual)
+        if best.confidence < _SURE and _merit(inverse := self._read_ink(-grey, usual)) > _merit(best):
+            best, grey = inverse, -grey
+        for threshold in others:
+            if _HOPELESS < best.confidence < _SURE:
+                best = max(best, self._read_ink(grey, threshold), key=_merit)
+        return best
+
+    def _read_ink(self, grey: np.ndarray, threshold: float) -> Reading:
+        strip = strips.normalise(ink.clean(ink.separate(grey, threshold)))
+        if strip is None or not len((lattice := cuts.propose(strip.ink)).spans):
+            return Reading()
+        columns = lattice.columns
+        scores = self.glyphs.log_probabilities(glyph_features.describe(strip.ink, columns))
+        path, choices = self._search(lattice, scores)
+        if not path:
+            return Reading()
+
+        length = grey.shape[1] - 2 * ink.MARGIN_X
+        words = []
+        for word in self._split_at_spaces(path, columns):
+            first = int(lattice.spans[word[0].span, 0])
+            if settled := spelling.settle(choices, first, word[-1].end, self.words):
+                spans = [choice.span for choice in settled]
+                text = "".join(choice.text for choice in settled)
+                places = (strip.crop_columns(columns[spans]) - ink.MARGIN_X) / length
+                characters = self._characters(text, scores[spans], places)
+                words.append(Word(characters, spelling.is_listed(text, self.words)))
+        return Reading(tuple(words))
+
+    def _search(self, lattice: cuts.Lattice, scores: np.ndarray) -> tuple[list[Choice], list[list[Choice]]]:
+        """The glyphs of the best path through the lattice, and for each piece the choices that come close to it."""
+        names = [*self.alphabet, ""]
+        usable = np.c_[scores[:, : len(self.alphabet)], scores[:, -1] - _CLUTTER_COST]
+        tops: list[float] = usable.max(axis=1).tolist()
+        spans: list[list[int]] = lattice.spans.tolist()
+        count = len(lattice.pieces)
+        before, after, via = [0.0] + [-np.inf] * count, [-np.inf] * count + [0.0], [0] * (count + 1)
+        for span, (start, end) in enumerate(spans):
+            if before[start] + tops[span] > before[end]:
+                before[end], via[end] = before[start] + tops[span], span
+        for (start, end), top in zip(reversed(spans), reversed(tops), strict=True):
+            after[start] = max(after[start], after[end] + top)
+
+        behind = before[-1] - np.take(before, lattice.spans[:, 0]) - np.take(after, lattice.spans[:, 1])
+        close = np.flatnonzero(behind - tops < _CHOICE_RANGE)
+        choices: list[list[Choice]] = [[] for _ in range(count)]
+        best_of = {}
+        for span, ranked in zip(close.tolist(), np.argsort(-usable[close])[:, :_CHOICES].tolist(), strict=True):
+            start, end = spans[span]
+            options = [Choice(span, end, names[code], float(usable[span, code])) for code in ranked]
+            choices[start] += [option for option in options if behind[span] - option.score < _CHOICE_RANGE]
+            best_of[span] = options[0]
+        path = []
+        while count:
+            path.append(best_of[via[count]])
+            count = spans[via[count]][0]
+        return [choice for choice in reversed(path) if choice.text], choices
+
+    def _split_at_spaces(self, path: list[Choice], columns: np.ndarray) -> list[list[Choice]]:
+        if len(path) == 1:
+            return [path]
+        codes = np.array([self.alphabet.index(choice.text) for choice in path])
+        gaps = spaces.describe_gaps(columns[[choice.span for choice in path]], codes, len(self.alphabet))
+        breaks = np.flatnonzero(self.gaps.log_probabilities(gaps).argmax(axis=1)) + 1
+        return [path[start:end] for start, end in pairwise([0, *breaks.tolist(), len(path)])]
+
+    @cached_property
+    def _kinds(self) -> np.ndarray:
+        return np.array([spelling.kind(character) for character in self.alphabet])
+
+    def _characters(self, text: str, scores: np.ndarray, places: np.ndarray) -> tuple[Character, ...]:
+        """Share out each glyph's chance of being a character at all, in the light of its neighbours' kinds."""
+        kinds = np.array([spelling.EDGE, *map(spelling.kind, text), spelling.EDGE])
+        costs = spelling.SWITCH_COST[kinds[:-2]] + spelling.SWITCH_COST.T[kinds[2:]]
+        alone = np.exp(scores[:, : len(self.alphabet)].astype(float)) + 1e-30
+        chances = alone * np.exp(-costs[:, self._kinds])
+        chances *= np.minimum(alone.sum(axis=1, keepdims=True), 1) / chances.sum(axis=1, keepdims=True)
+        ranks = np.argsort(-chances)[:, : _RUNNERS_UP + 1].tolist()
+        characters = []
+        for character, row, ranked, (left, right) in zip(text, chances.tolist(), ranks, places.tolist(), strict=True):
+            code = self.alphabet.index(character)
+            others = [(self.alphabet[c], row[c]) for c in ranked if c != code and row[c] >= _LEAST_RUNNER_UP]
+            characters.append(Character(character, row[code], left, right, tuple(others[:_RUNNERS_UP])))
+        return tuple(characters)
+
+
+def _merit(reading: Reading) -> float:
+    """Favours more characters if they are sure ones, and fewer if they are not."""
+    return sum(character.confidence - _BREAK_EVEN for character in reading.characters) if reading.words else -np.inf

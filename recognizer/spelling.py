@@ -1,0 +1,77 @@
+"""Step 8 of the glyph reader: settle each word among its glyphs' runners-up.
+
+Two things tip the balance: words seldom switch between digits, capitals and small letters, and the
+word list breaks ties. Neither can overrule a glyph that the classifier is sure of.
+"""
+
+import heapq
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+SMALL, CAPITAL, DIGIT, MARK, EDGE = range(5)
+# Cost, in nats, of one kind (row) being followed by another (column).
+SWITCH_COST = np.array(
+    [
+        [0.0, 3.5, 4.0, 0.8, 0.0],
+        [0.6, 0.0, 2.5, 0.8, 0.0],
+        [2.5, 2.5, 0.0, 0.5, 0.0],
+        [1.2, 1.2, 0.6, 1.5, 0.0],
+        [0.0, 0.0, 0.0, 1.0, 0.0],
+    ]
+)
+_COSTS: list[list[float]] = SWITCH_COST.tolist()
+_SMALL_AFTER_CAPITALS = 2.5  # nats; "FOx" is rarer than "Fox"
+TIE = 3.0  # nats; a listed word wins if it is within this of the best reading
+_BEAM = 16
+_MARKS = ".,:;!?'\"()*"
+
+
+class Choice(NamedTuple):
+    """One reading of one span. An empty `text` passes over clutter."""
+
+    span: int
+    end: int  # the piece after the span
+    text: str
+    score: float
+
+
+class _Path(NamedTuple):
+    score: float
+    text: str
+    choices: tuple[Choice, ...]
+
+
+def kind(character: str) -> int:
+    if not character:
+        return EDGE
+    if character.isalpha():
+        return CAPITAL if character.isupper() else SMALL
+    return DIGIT if character.isdigit() else MARK
+
+
+def is_listed(word: str, listed: Container[str]) -> bool:
+    return word.strip(_MARKS).lower().removesuffix("'s") in listed
+
+
+def settle(choices: Sequence[Sequence[Choice]], first: int, last: int, listed: Container[str]) -> list[Choice]:
+    """The best reading of pieces `first` to `last`, given the choices that start at each piece."""
+    arrivals: dict[int, dict[str, _Path]] = {first: {"": _Path(0.0, "", ())}}
+    for piece in range(first, last):
+        for path in heapq.nlargest(_BEAM, arrivals.pop(piece, {}).values()):
+            costs, shouting = _COSTS[kind(path.text[-1:])], len(path.text) > 1 and path.text[-2:].isupper()
+            for choice in choices[piece]:
+                if choice.end > last:
+                    continue
+                score = path.score + choice.score - costs[kind(choice.text)]
+                if shouting and choice.text.islower() and path.text[-2:].isalpha():
+                    score -= _SMALL_AFTER_CAPITALS
+                text, there = path.text + choice.text, arrivals.setdefault(choice.end, {})
+                if text not in there or there[text].score < score:
+                    there[text] = _Path(score, text, (*path.choices, choice))
+    ranked = sorted(arrivals[last].values(), reverse=True)
+    best = ranked[0]
+    if 2 * sum(map(str.isdigit, best.text)) < len(best.text):  # a number is never respelled
+        best = next((p for p in ranked if p.score >= best.score - TIE and is_listed(p.text, listed)), best)
+    return [choice for choice in best.choices if choice.text]
