@@ -37,7 +37,8 @@ def propose(ink: np.ndarray) -> Lattice:
     runs = np.flatnonzero(np.diff(np.r_[0, profile > _BLANK, 0])).reshape(-1, 2)
     between = np.r_[np.inf, profile[:-1] + profile[1:], np.inf]  # the ink on both sides of each possible cut
     dips = np.flatnonzero((between[1:-1] < between[:-2]) & (between[1:-1] <= between[2:])) + 1
-    pieces = np.array([piece for run in runs.tolist() for piece in _split(*run, dips, between)], int).reshape(-1, 2)
+    found = [piece for start, end in runs.tolist() for piece in _split(start, end, dips, between)]
+    pieces = np.array(found, np.intp).reshape(-1, 2)
 
     first = np.repeat(np.arange(len(pieces)), _MOST_PIECES)
     last = first + np.tile(np.arange(_MOST_PIECES), len(pieces))

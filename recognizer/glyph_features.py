@@ -36,7 +36,8 @@ def describe(ink: np.ndarray, columns: np.ndarray) -> np.ndarray:
     profile = _cell_means(_shrink_rows(ink, _PROFILE_ROWS), around)
     profile /= profile.max(axis=1, keepdims=True) + 1e-6
     width = (right - left)[:, None] / _WIDTHS
-    return np.clip(np.hstack([pixels, np.sqrt(np.abs(edges)), profile, width - 0.5]), 0, 1)
+    features: np.ndarray = np.clip(np.hstack([pixels, np.sqrt(np.abs(edges)), profile, width - 0.5]), 0, 1)
+    return features
 
 
 def _shrink_rows(image: np.ndarray, rows: int) -> np.ndarray:
@@ -59,7 +60,7 @@ def _edge_maps(ink: np.ndarray) -> np.ndarray:
 
 def _cell_edges(left: np.ndarray, right: np.ndarray, cells: int, context: tuple[int, ...]) -> np.ndarray:
     reach = np.array(context, np.float32)
-    inner = np.linspace(left, right, cells + 1, axis=1, dtype=np.float32)
+    inner = left[:, None] + (right - left)[:, None] * (np.arange(cells + 1, dtype=np.float32) / cells)
     return np.hstack([left[:, None] - reach[::-1], inner, right[:, None] + reach])
 
 
@@ -69,6 +70,6 @@ def _cell_means(maps: np.ndarray, edges: np.ndarray) -> np.ndarray:
     sums = np.cumsum(maps, axis=0) - maps
     inside = np.clip(edges, 0, len(maps) - 1)
     whole = inside.astype(int)
-    at_edges = sums[whole] + maps[whole] * (inside % 1)[..., None]
+    at_edges = sums[whole] + maps[whole] * (inside - np.floor(inside))[..., None]
     means: np.ndarray = np.diff(at_edges, axis=1) / np.diff(edges, axis=1)[..., None]
     return means.reshape(len(edges), -1)

@@ -65,9 +65,10 @@ class Samples:
             return
         owner = np.where(owner > 0, owner, cv2.dilate(owner, np.ones((3, 3), np.uint8)))
         owner = cv2.remap(owner, strip.source_x, strip.source_y, cv2.INTER_NEAREST)
-        overlap, text_share = _overlaps(strip.ink, owner, columns, len(line.text))
+        overlap, text_share, held = _overlaps(strip.ink, owner, columns, len(line.text))
 
         codes = np.array([self.alphabet.find(character) for character in line.text])
+        overlap[:, held > 1] = 0  # a letter and its full stop are two characters, however little ink the stop has
         best, nearest, fit = overlap.max(axis=1), overlap.argmax(axis=0), overlap.max(axis=0)
         whole = (fit >= _WHOLE) & (fit >= best[nearest] - _AS_GOOD_AS_THE_BEST)
         clutter = text_share < 0.15
@@ -103,7 +104,9 @@ def _as_located(corners: np.ndarray, random: np.random.Generator) -> np.ndarray:
     down = (corners[3] - corners[0] + corners[2] - corners[1]) / 2
     across = np.array([down[1], -down[0]])
     top, bottom = np.clip(random.normal(0.02, 0.09, 2), -0.2, 0.25)
-    before, after = random.uniform(-0.1, 0.3, 2)
+    before, after = random.triangular(-0.6, 0.1, 0.4, 2)
+    if np.linalg.norm(corners[1] - corners[0]) < 2 * np.linalg.norm(down):
+        before, after = abs(before), abs(after)
     tilt = random.normal(0, 0.04)
     start = corners[0] - before * across - (top + tilt) * down
     end = corners[1] + after * across - (top - tilt) * down
@@ -122,8 +125,8 @@ def _owners_in_crop(line: PlacedLine, corners: np.ndarray) -> np.ndarray:
     return cv2.warpPerspective(line.owner, matrix, (crop_width, ink.CROP_HEIGHT), flags=flags)
 
 
-def _overlaps(strip: np.ndarray, owner: np.ndarray, columns: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """How well each span shows each character (length, N), and the share of its ink that is text (N,)."""
+def _overlaps(strip: np.ndarray, owner: np.ndarray, columns: np.ndarray, length: int) -> tuple[np.ndarray, ...]:
+    """How well each span shows each character (length, N), the share of its ink that is text, and its characters."""
     width = strip.shape[1]
     cells = owner.astype(int) * width + np.arange(width)
     amounts = np.bincount(cells.ravel(), strip.ravel(), (length + 1) * width).reshape(length + 1, width)
@@ -131,4 +134,4 @@ def _overlaps(strip: np.ndarray, owner: np.ndarray, columns: np.ndarray, length:
     inside = sums[:, columns[:, 1]] - sums[:, columns[:, 0]]
     text = inside[1:].sum(axis=0)
     overlap = inside[1:] / (sums[1:, -1:] + text - inside[1:] + 0.3 * inside[0] + 1e-6)
-    return overlap, text / (text + inside[0] + 1e-6)
+    return overlap, text / (text + inside[0] + 1e-6), (inside[1:] > 0.75 * sums[1:, -1:] + 0.5).sum(axis=0)

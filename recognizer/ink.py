@@ -6,7 +6,7 @@ import numpy as np
 # A crop shows the line's box TEXT_HEIGHT pixels high, with this much of its surroundings on each side.
 TEXT_HEIGHT = 24
 MARGIN_Y = 8
-MARGIN_X = 16
+MARGIN_X = 26
 CROP_HEIGHT = TEXT_HEIGHT + 2 * MARGIN_Y
 
 # Ink is what lies above this share of the local contrast. The higher one parts letters that have run together.
@@ -39,7 +39,8 @@ def separate(grey: np.ndarray, threshold: float) -> np.ndarray:
     """
     strokes = cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, _WIDER_THAN_A_STROKE, borderType=cv2.BORDER_REPLICATE)
     peaks = strokes[MARGIN_Y + 3 : -MARGIN_Y - 3].max(axis=0, keepdims=True)
-    floor = max(float(np.percentile(peaks[0, MARGIN_X:-MARGIN_X], 90)) * _LEAST_LOCAL_CONTRAST, 1.0)
+    ranked = np.sort(peaks[0, MARGIN_X:-MARGIN_X])
+    floor = max(float(ranked[len(ranked) * 9 // 10]) * _LEAST_LOCAL_CONTRAST, 1.0)
     contrast = cv2.blur(cv2.dilate(peaks, _CONTRAST_REACH), (TEXT_HEIGHT, 1))
     ink: np.ndarray = np.clip((strokes / np.maximum(contrast, floor) - threshold) / (0.9 - threshold), 0, 1)
     return ink

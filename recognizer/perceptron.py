@@ -20,8 +20,8 @@ class Perceptron:
             values = np.maximum(values @ layer[:-1] + layer[-1], 0)
         values = values @ self.layers[-1][:-1] + self.layers[-1][-1]
         values -= values.max(axis=1, keepdims=True)
-        values -= np.log(np.exp(values).sum(axis=1, keepdims=True))
-        return values
+        normalised: np.ndarray = values - np.log(np.exp(values).sum(axis=1, keepdims=True))
+        return normalised
 
     def to_arrays(self, prefix: str) -> dict[str, np.ndarray]:
         return {f"{prefix}{index}": layer.astype(np.float16) for index, layer in enumerate(self.layers)}

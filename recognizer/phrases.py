@@ -10,13 +10,13 @@ PUNCTUATION = ".,:;!?'\"-()/&@%$£€#+=*"
 ALPHABET = string.ascii_letters + string.digits + PUNCTUATION + "".join(ACCENTED.values()) + "ÄÉÖÜ"
 
 # 9 stands for a digit, A for a capital and ~ for a word.
-_PATTERNS = (
-    "9 9 99 99 99 999 999 9999 9999 99999 9999999 9.99 99.99 9,999 99:99 99/99/9999 999-9999 99-99 99% "
-    "$9.99 $99 £99 £9.99 €99 99€ #99 +99 (999) 9th 9am 9pm 9x9 A9 A99 AA99AAA AA AAA AAAA A A. A&A "
-    "~.com www.~.org ~@~.net ~-~ ~/~ ~'s & & - - + = * / €"
-).split()
+_PATTERNS = """
+    9 9 99 99 99 999 999 9999 9999 99999 9999999 9.99 99.99 9,999 99:99 99/99/9999 999-9999 99-99 99% $9.99 $99
+    £99 £9.99 €99 99€ #99 +99 (999) 9th 9am 9pm 9x9 A9 A99 AA99AAA AA AAA AAAA A A. A&A ~.com ~.com ~.co.uk 9.99
+    www.~.com www.~.org ~@~.net ~-~ ~/~ ~'s & & - - + = * / €
+"""
 _ENDINGS = ".....,,,,,::;!!??*"
-_BRACKETS = ("()", "()", '""', "''")
+_BRACKETS = (("(", ")"), ("(", ")"), ('"', '"'), ("'", "'"))
 
 
 class Phrases:
@@ -32,7 +32,7 @@ class Phrases:
 
     def _token(self, random: Random) -> str:
         if random.random() < 0.22:
-            token = "".join(self._fill(mark, random) for mark in random.choice(_PATTERNS))
+            token = "".join(self._fill(mark, random) for mark in random.choice(_PATTERNS.split()))
         else:
             token = self._word(random)
         chance = random.random()

@@ -14,7 +14,7 @@ from recognizer.phrases import Phrases
 from recognizer.typesetting import Setting, typeset
 
 SIZE = 384  # pixels, each way
-_EM_RANGE = (8.0, 56.0)  # pixels; larger text looks the same once it is normalised
+_SMALLEST_EM, _USUAL_EM, _LARGEST_EM = 8, 13, 56  # pixels; larger text looks the same once it is normalised
 _LEAST_CONTRAST = 45.0  # distance in RGB between the ink and its ground
 
 
@@ -64,7 +64,7 @@ class Painter:
         """Paint a few lines in one style from row `top`, and return the row below them."""
         family = random.choice(self._families)
         face = random.choices(family, [0.3 if member.italic else 1 for member in family])[0]
-        size = math.exp(random.triangular(*np.log(_EM_RANGE), math.log(13)))
+        size = math.exp(random.triangular(math.log(_SMALLEST_EM), math.log(_LARGEST_EM), math.log(_USUAL_EM)))
         left = random.randint(2, 60)
         settings = [self._fitting_line(face, size, SIZE - left - 2, random) for _ in range(random.choice([1, 1, 2, 3]))]
         placed: list[tuple[Setting, int]] = []
@@ -84,7 +84,9 @@ class Painter:
         _paint_text(canvas, cover, (left, top, right, bottom), size, random)
         for setting, row in placed:
             height, width = setting.cover.shape
-            corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) + np.float32([left, row])
+            corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) + np.array(
+                [left, row], np.float32
+            )
             lines.append(PlacedLine(setting.text, setting.owner, corners))
         return bottom
 
@@ -102,7 +104,7 @@ def _colour(random: Random) -> np.ndarray:
 
 def _gradient(random: Random) -> np.ndarray:
     colour, change = _colour(random), random.choice([0, 0, 15, 50])
-    corners = colour + np.float32([random.uniform(-change, change) for _ in range(4)]).reshape(2, 2, 1)
+    corners = colour + np.array([random.uniform(-change, change) for _ in range(4)], np.float32).reshape(2, 2, 1)
     return cv2.resize(corners, (SIZE, SIZE), interpolation=cv2.INTER_LINEAR)
 
 
@@ -175,7 +177,9 @@ def _paint_text(
 def _wear(canvas: np.ndarray, lines: list[PlacedLine], source: int, random: Random) -> Scene:
     if random.random() < 0.3:
         square = np.array([[0, 0], [SIZE, 0], [SIZE, SIZE], [0, SIZE]], np.float32)
-        moved = square + np.float32([random.uniform(0, 30) for _ in range(8)]).reshape(4, 2) * np.sign(1 - square)
+        moved = square + np.array([random.uniform(0, 30) for _ in range(8)], np.float32).reshape(4, 2) * np.sign(
+            1 - square
+        )
         view = cv2.getPerspectiveTransform(square, moved)
         canvas = cv2.warpPerspective(canvas, view, (SIZE, SIZE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
         lines = [

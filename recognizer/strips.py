@@ -39,7 +39,7 @@ class Strip:
 def normalise(ink: np.ndarray) -> Strip | None:
     """Resample a crop's ink (CROP_HEIGHT, W) by its moments. None if it has next to no ink."""
     weight = ink * _TRUST
-    weight[:, : MARGIN_X // 2] = weight[:, -MARGIN_X // 2 :] = 0
+    weight[:, : MARGIN_X - 8] = weight[:, 8 - MARGIN_X :] = 0
     if weight.sum() < _LEAST_INK:
         return None
     mass = weight.sum(axis=0)
@@ -57,7 +57,7 @@ def normalise(ink: np.ndarray) -> Strip | None:
 
 def _drifting_mean(total: np.ndarray, mass: np.ndarray) -> np.ndarray:
     """Each column's local value of total / mass. The line's own mean stands in where ink is scarce."""
-    both = np.stack([total, mass]).astype(np.float32)
+    both: np.ndarray = np.stack([total, mass]).astype(np.float32)
     for _ in range(2):
         both = cv2.blur(both, (_DRIFT + 1, 1), borderType=cv2.BORDER_CONSTANT)
     prior = 0.1 * mass.mean()
@@ -70,7 +70,10 @@ def _slant(weight: np.ndarray, centre: np.ndarray) -> float:
     ys, xs = np.nonzero(weight > 0.1)
     amount, rise = weight[ys, xs], ys - centre[xs]
     sharpness = np.array(
-        [np.square(np.bincount((xs + slant * rise + CROP_HEIGHT).round().astype(int), amount)).sum() for slant in _SLANTS]
+        [
+            np.square(np.bincount((xs + slant * rise + CROP_HEIGHT).round().astype(int), amount)).sum()
+            for slant in _SLANTS
+        ]
     )
     sharpness[0] *= _UPRIGHT_BIAS
     return float(_SLANTS[sharpness.argmax()])

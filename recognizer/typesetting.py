@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from recognizer.fonts import Face
 
+LIGATURES = {"\ufb01": "fi", "\ufb02": "fl"}  # drawn as one glyph, and read as two
 _SMOOTH_SIZE = 44  # pixels to the em at which unhinted text is drawn before it is scaled
 
 
@@ -28,7 +29,11 @@ def typeset(text: str, face: Face, size: float, random: Random) -> Setting | Non
         return None
     hinted = 9 <= size < 20 and random.random() < 0.35  # as screens draw small text
     font = face.at(round(size) if hinted else _SMOOTH_SIZE)
-    cover, owner = _draw(text, font, random, bilevel=hinted and random.random() < 0.2)
+    joined = text
+    for ligature, letters in LIGATURES.items():
+        if ligature in face.characters and random.random() < 0.6:
+            joined = joined.replace(letters, ligature)
+    cover, owner = _draw(joined, font, random, bilevel=hinted and random.random() < 0.2)
     if not hinted:
         if random.random() < 0.15:
             pen = np.ones((random.randint(1, 3), random.randint(2, 3)), np.uint8)
@@ -47,12 +52,14 @@ def typeset(text: str, face: Face, size: float, random: Random) -> Setting | Non
 
 def _draw(text: str, font: ImageFont.FreeTypeFont, random: Random, bilevel: bool) -> tuple[np.ndarray, np.ndarray]:
     em = int(font.size)
-    tracking = em * random.choices([0, random.uniform(-0.06, 0.06), random.uniform(0.05, 0.4)], [5, 4, 1])[0]
-    space = font.getlength(" ") * random.uniform(0.85, 1.35) + max(tracking, 0)
+    tracking = em * random.choices([0, random.uniform(-0.07, 0.05), random.uniform(0.05, 0.4)], [5, 4, 1])[0]
+    space = max(font.getlength(" ") * random.uniform(0.55, 1.25), 0.16 * em) + max(tracking, 0)
     width = int(font.getlength(text) + (abs(tracking) + 1) * len(text) + space * text.count(" ")) + 4 * em
     cover, owner = np.zeros((2, 2 * em, width), np.uint8)
     pen = float(em)
+    number = 0
     for index, character in enumerate(text):
+        number += 1
         if character == " ":
             pen += space + tracking
             continue
@@ -62,7 +69,12 @@ def _draw(text: str, font: ImageFont.FreeTypeFont, random: Random, bilevel: bool
         draw.text((em, round(1.4 * em)), character, 255, font, anchor="ls")
         place = np.s_[:, round(pen) - em : round(pen) + 2 * em]
         glyph = np.asarray(tile)[:, : cover[place].shape[1]]
-        owner[place][glyph > cover[place]] = index + 1
+        drawn = glyph > cover[place]
+        owner[place][drawn] = number
+        if character in LIGATURES:
+            number += 1
+            drawn[:, : em + round(0.56 * font.getlength(character))] = False
+            owner[place][drawn] = number
         np.maximum(cover[place], glyph, out=cover[place])
         following = text[index + 1 : index + 2]
         pen += font.getlength(character + following) - font.getlength(following) + tracking

@@ -30,7 +30,7 @@ _LEAST_OVERLAP = 0.65  # of the lower letter's height
 
 def lines_from_blobs(edges: Edges) -> Iterator[Box]:
     """The paper's way: join vertical and horizontal edges into blobs, and part each by its row profile."""
-    joined = cv2.dilate(edges.vertical, _SIDEWAYS) & cv2.dilate(edges.horizontal, _UP_AND_DOWN)
+    joined = cv2.bitwise_and(cv2.dilate(edges.vertical, _SIDEWAYS), cv2.dilate(edges.horizontal, _UP_AND_DOWN))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(joined, connectivity=4)
     for label in np.flatnonzero((stats[1:, 2] >= 2 * LOWEST) & (stats[1:, 3] >= LOWEST - 1)) + 1:
         left, top, width, height = stats[label, :4].tolist()
@@ -47,7 +47,9 @@ def _part(strokes: np.ndarray, left: int, top: int, depth: int) -> Iterator[Box]
             continue
         columns = np.flatnonzero(strokes[first:last].any(axis=0))
         breaks = np.flatnonzero(np.diff(columns) > _WORD_GAP * min(height, HIGHEST / 2))
-        for start, end in zip(columns[np.r_[0, breaks + 1]].tolist(), (columns[np.r_[breaks, -1]] + 1).tolist(), strict=True):
+        for start, end in zip(
+            columns[np.r_[0, breaks + 1]].tolist(), (columns[np.r_[breaks, -1]] + 1).tolist(), strict=True
+        ):
             if end - start < _LEAST_ASPECT * min(height, HIGHEST):
                 continue
             if height <= HIGHEST:

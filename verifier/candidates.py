@@ -30,7 +30,7 @@ def find_candidates(pixels: np.ndarray) -> list[Candidate]:
     for level in _pyramid(pixels):
         scale = np.array(pixels.shape[1::-1]) / level.shape[1::-1]
         edges = find_edges(level)
-        for box in {*lines_from_outlines(edges), *lines_from_blobs(edges)}:
+        for box in [*lines_from_outlines(edges), *lines_from_blobs(edges)]:
             left, right, top, height, slope = box
             end = top + slope * (right - left)
             corners = np.array([[left, top], [right, end], [right, end + height], [left, top + height]])

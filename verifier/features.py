@@ -10,7 +10,7 @@ from verifier.candidates import STRIP_HEIGHT
 
 WINDOW = STRIP_HEIGHT
 STEP = 4  # pixels between windows
-_NEIGHBOURHOOD = (9, 9)  # the paper's "9 pixels"
+_NEIGHBOURHOOD = (3, 3)  # the paper's "9 pixels"; 9×9 did no better
 _STRONG_EDGE = 1.0  # gradient of a strip whose grey levels have unit deviation
 _FARTHEST = 8.0  # pixels; the distance given where a window has no strong edge
 

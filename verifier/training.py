@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import euclidean_distances
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 from sklearn.model_selection import GroupKFold, GroupShuffleSplit, cross_val_score
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
@@ -16,6 +17,7 @@ from verifier.confidence import TextureVerifier
 
 HIDDEN_UNITS = 400
 FOLDS = 4
+MOST_VECTORS = 2500  # scoring takes time in proportion
 _PENALTY = 4.0
 _WIDTHS = (0.18, 0.25, 0.35, 0.5, 0.7, 1.0)  # tried as multiples of the typical distance between windows
 _SEARCH_WINDOWS = 6000  # the search holds every pair's kernel value
@@ -48,7 +50,7 @@ def train(
     if classifier == "svm":
         search = fitted[:_SEARCH_WINDOWS]
         sigma = best_width(windows[search], is_text[search], sources[search])
-        model = fit_svm(windows[fitted], is_text[fitted], sigma)
+        model = reduce_svm(fit_svm(windows[fitted], is_text[fitted], sigma), windows[fitted], MOST_VECTORS, seed)
     else:
         model = fit_mlp(windows[fitted], is_text[fitted], seed)
     verifier = TextureVerifier(feature, model)
@@ -78,9 +80,25 @@ def fit_svm(windows: np.ndarray, is_text: np.ndarray, sigma: float) -> Svm:
     return Svm(*_single(machine.support_vectors_, machine.dual_coef_[0], machine.intercept_[0], sigma))
 
 
+def reduce_svm(machine: Svm, windows: np.ndarray, most: int, seed: int) -> Svm:
+    """A machine of at most `most` vectors that scores `windows` nearly as `machine` does."""
+    if len(machine.vectors) <= most:
+        return machine
+    vectors = KMeans(most, init="random", max_iter=10, random_state=seed).fit(windows).cluster_centers_
+    kernel = rbf_kernel(windows, vectors, gamma=1 / (2 * float(machine.sigma) ** 2))
+    fit = Ridge(alpha=1e-3).fit(kernel.astype(float), machine.scores(windows))
+    return Svm(*_single(vectors, fit.coef_, fit.intercept_, machine.sigma))
+
+
 def fit_mlp(windows: np.ndarray, is_text: np.ndarray, seed: int) -> Mlp:
     network = MLPClassifier(
-        (HIDDEN_UNITS,), activation="logistic", learning_rate_init=0.005, early_stopping=True, random_state=seed
+        (HIDDEN_UNITS,),
+        activation="logistic",
+        learning_rate_init=0.005,
+        early_stopping=True,
+        n_iter_no_change=50,
+        max_iter=500,
+        random_state=seed,
     ).fit(windows, is_text)
     (hidden, weights), (hidden_bias, bias) = network.coefs_, network.intercepts_
     return Mlp(*_single(hidden, hidden_bias, weights[:, 0], bias[0]))

@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests import pictures
+
+
+def texts(result):
+    return [line.text for line in result.lines]
+
+
+def test_lines_come_once_each_in_reading_order(pipeline):
+    image = pictures.sign("Opening hours", 60, canvas=(900, 300))
+    image.paste(pictures.sign("Monday\nTuesday", 22), (0, 130))
+    image.paste(pictures.sign("Closed\nUntil noon", 22), (500, 128))
+    assert texts(pipeline.read(np.asarray(image))) == ["Opening hours", "Monday", "Closed", "Tuesday", "Until noon"]
+
+
+def test_a_line_has_clockwise_corners_and_a_glyph_for_each_character(pipeline):
+    image = pictures.sign()
+    (line,) = pipeline.read(np.asarray(image)).lines
+    assert np.array(line.polygon) == pytest.approx(pictures.ink_corners(image), abs=8)
+    assert "".join(glyph.text for glyph in line.characters) == line.text == pictures.NOTICE
+
+
+def test_text_that_fills_the_picture_stays_inside_it(pipeline):
+    image = pictures.sign()
+    image = image.crop((*(pictures.ink_corners(image)[0] - 1), *(pictures.ink_corners(image)[2] + 1)))
+    (line,) = pipeline.read(np.asarray(image)).lines
+    assert line.text == pictures.NOTICE
+    assert (np.array(line.polygon) >= 0).all()
+    assert (np.array(line.polygon) <= image.size).all()
+
+
+def test_texture_gives_rejected_candidates_and_no_lines(pipeline):
+    result = pipeline.read(np.asarray(pictures.texture(1)))
+    scores = [line.verifier_score for line in result.rejected]
+    assert result.lines == ()
+    assert scores == sorted(scores, reverse=True)
+    assert len(scores) > 5
+
+
+def test_what_the_verifier_turns_away_is_kept_unread(pipeline):
+    strict = replace(pipeline, verifier=replace(pipeline.verifier, offset=-100))
+    result = strict.read(np.asarray(pictures.sign()))
+    assert result.lines == ()
+    assert {(line.text, line.confidence) for line in result.rejected} == {("", None)}
+
+
+def test_progress_passes_through_the_stages_and_never_goes_back(pipeline):
+    reports = []
+    pipeline.read(np.asarray(pictures.sign()), progress=lambda *report: reports.append(report))
+    stages, shares = zip(*reports, strict=True)
+    assert list(dict.fromkeys(stages)) == ["locating", "verifying", "reading"]
+    assert list(shares) == sorted(shares)
+
+
+@pytest.mark.parametrize("canvas", [(40_000, 60), (420, 40_000)])
+def test_a_picture_longer_than_opencvs_coordinates_is_read_to_its_end(pipeline, canvas):
+    image = pictures.sign(size=24, canvas=canvas, at=(canvas[0] - 400, canvas[1] - 45))
+    assert texts(pipeline.read(np.asarray(image))) == [pictures.NOTICE]

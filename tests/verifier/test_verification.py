@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from scipy.fft import dctn
+from sklearn.svm import SVC
+
+from tests import pictures
+from verifier import features, training
+from verifier.candidates import find_candidates
+from verifier.confidence import TextureVerifier
+from webapp.engine import geometry
+
+SIZES = {"distance-map": 256, "derivatives": 512, "constant-variance": 256, "dct": 64}
+
+
+def strip_of(text, size=24):
+    candidates = find_candidates(np.asarray(pictures.sign(text, size)))
+    return max(candidates, key=lambda candidate: geometry.area(candidate.corners)).strip
+
+
+@pytest.fixture(scope="module")
+def labelled():
+    random = np.random.default_rng(0)
+    words = ("".join(random.choice(list("ABDEHKMNRSaeghmnprst"), 9)) for _ in range(150))
+    texts = [strip_of(word, 14 + index % 14) for index, word in enumerate(words)]
+    others = [found.strip for seed in range(6) for found in find_candidates(np.asarray(pictures.texture(seed)))][:150]
+    strips = texts + others
+    return strips, np.arange(len(strips)) < len(texts), np.arange(len(strips)) % 20
+
+
+@pytest.mark.parametrize(("feature", "size"), SIZES.items())
+def test_each_feature_has_the_papers_size_and_step(feature, size):
+    assert features.windows(strip_of("Harbour Road")[:, :43], feature).shape == (7, size)
+
+
+@pytest.mark.parametrize("feature", SIZES)
+def test_no_feature_depends_on_which_of_ink_and_ground_is_darker(feature):
+    strip = strip_of("Harbour Road")
+    assert features.windows(255 - strip, feature) == pytest.approx(features.windows(strip, feature), abs=0.01)
+
+
+def test_the_dct_feature_is_the_transform_of_the_halved_window():
+    grey = np.random.default_rng(0).random((16, 24), np.float32)
+    block = grey[:, 4:20].reshape(8, 2, 8, 2).mean(axis=(1, 3))
+    assert features.FEATURES["dct"](grey)[1] == pytest.approx(dctn(block, norm="ortho").ravel(), abs=1e-5)
+
+
+def test_the_distance_map_grows_away_from_an_edge():
+    grey = np.repeat(np.array([[0] * 8 + [3] * 8], np.float32), 16, axis=0)
+    assert features.FEATURES["distance-map"](grey)[0, :16] == pytest.approx(np.abs(np.arange(16) - 7))
+
+
+def test_the_matrix_product_gives_scikit_learns_margins():
+    windows = np.random.default_rng(0).normal(size=(200, 8)).astype(np.float32)
+    is_text = np.linalg.norm(windows, axis=1) > 2.7
+    expected = SVC(C=4, gamma=1 / 8).fit(windows, is_text).decision_function(windows)
+    assert training.fit_svm(windows, is_text, sigma=2).scores(windows) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_reduced_machine_is_smaller_and_agrees():
+    windows = np.random.default_rng(0).normal(size=(1500, 3)).astype(np.float32)
+    machine = training.fit_svm(windows, np.linalg.norm(windows, axis=1) > 1.5, sigma=1.5)
+    reduced = training.reduce_svm(machine, windows, 40, seed=0)
+    assert len(reduced.vectors) == 40 < len(machine.vectors)
+    assert np.mean((reduced.scores(windows) > 0) == (machine.scores(windows) > 0)) > 0.98
+
+
+def test_cross_validation_takes_a_narrow_kernel_for_a_fine_pattern():
+    windows = np.random.default_rng(0).uniform(0, 4, (600, 2))
+    sources = np.arange(600) % 8
+    assert training.best_width(windows, windows.astype(int).sum(axis=1) % 2 == 0, sources) < 0.7
+
+
+def test_a_regions_confidence_is_the_gaussian_sum_of_its_windows(pipeline):
+    verifier, strip = pipeline.verifier, strip_of("Harbour Road Museum")
+    scores = verifier.classifier.scores(features.windows(strip, verifier.feature))
+    distances = np.arange(len(scores)) * 4 + 8 - strip.shape[1] / 2
+    expected = scores @ np.exp(-(distances**2) / 200) / (np.sqrt(2 * np.pi) * 10)
+    assert verifier.confidences([strip]) == pytest.approx([expected], rel=0.03)
+
+
+@pytest.mark.parametrize("classifier", ["svm", "mlp"])
+@pytest.mark.parametrize("feature", SIZES)
+def test_every_pairing_learns_to_tell_text_from_texture(labelled, feature, classifier):
+    trained = training.train(*labelled, feature=feature, classifier=classifier, seed=0)
+    assert trained.region_error < 0.2
+    assert trained.verifier.verify([strip_of("Unseen Words")])[0] > 0.5
+    if classifier == "mlp":
+        assert trained.verifier.classifier.hidden.shape == (SIZES[feature], 400)
+
+
+def test_the_shipped_verifier_keeps_text_and_drops_texture(pipeline, labelled):
+    strips, is_text, _ = labelled
+    assert isinstance(pipeline.verifier, TextureVerifier)
+    passed = pipeline.verifier.verify(strips) >= 0.5
+    assert passed[is_text].mean() > 0.95
+    assert passed[~is_text].mean() < 0.2

@@ -1,0 +1,1 @@
+"""From files to lines of text. Nothing here loads Django."""

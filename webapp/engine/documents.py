@@ -1,0 +1,184 @@
+"""Open a picture or PDF by its content, and decode its pages one at a time."""
+
+import math
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+import pillow_heif
+import pypdfium2
+from PIL import Image, TiffImagePlugin, UnidentifiedImageError
+
+from webapp.engine.display import as_displayed
+
+MAX_PIXELS = 200_000_000
+MAX_PAGES = 2000
+FORMAT_NAMES = "JPEG, PNG, GIF, WebP, AVIF, HEIC, BMP, PPM, JPEG 2000, TIFF or PDF"
+
+_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "BMP", "PPM", "JPEG2000", "TIFF")
+_TOO_MANY_PIXELS = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
+_TOO_MANY_PAGES = f"The file has more than {MAX_PAGES:,} pages."
+_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101  # a TIFF tag, and its bits for images that are no page
+
+# Decoders report bad data with exceptions of all these kinds.
+_DECODER_ERRORS = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    TypeError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    ArithmeticError,
+    struct.error,
+)
+
+_PDF_SCALE = 200 / 72  # pixels for each point: 200 dpi
+_PDF_PIXELS = 12_000_000  # a poster is drawn at a lower resolution
+_PDF_SCAN_PIXELS = 40_000_000  # a scan keeps its own resolution up to this size
+
+pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# Pillow warns of oversized pictures, which are refused below, and of metadata that it passes over.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+class UnreadableFile(Exception):
+    """The message gives the cause, in a sentence for the user."""
+
+
+class NotAPicture(UnreadableFile):
+    """The content is of no kind that can be read."""
+
+
+def page_warning(number: int, error: UnreadableFile) -> str:
+    return f"Page {number} was not read. {error}"
+
+
+class Document(Protocol):
+    page_count: int
+    paged: bool  # whether results name their page
+    warnings: list[str]
+
+    def page(self, number: int) -> Image.Image:
+        """Page `number`, from 1, upright and in RGB. Raises UnreadableFile."""
+
+
+@contextmanager
+def open_document(path: Path) -> Iterator[Document]:
+    """Check a file's kind and limits from its headers alone. Raises UnreadableFile."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error
+    with file:
+        with _decoding():
+            document = _identify(file)
+        with closing(document):
+            yield document
+
+
+def _identify(file: BinaryIO) -> "_Picture | _Pdf":
+    head = file.read(1024)  # a PDF's signature may be anywhere in these
+    if not head:
+        raise NotAPicture("The file is empty.")
+    file.seek(0)
+    try:
+        return _Picture(Image.open(file, formats=_FORMATS))
+    except UnidentifiedImageError:
+        if b"%PDF-" in head:
+            return _Pdf(file)
+    raise NotAPicture(f"The file is not a {FORMAT_NAMES}, or its header is damaged.")
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except Image.DecompressionBombError as error:
+        raise UnreadableFile(f"The picture is {_TOO_MANY_PIXELS}.") from error
+    except _DECODER_ERRORS as error:
+        if isinstance(error, pypdfium2.PdfiumError) and error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise UnreadableFile("The PDF is protected by a password.") from error
+        raise UnreadableFile(f"The file is damaged or cut short ({str(error).strip().rstrip('.')}).") from error
+
+
+class _Picture:
+    def __init__(self, image: Image.Image) -> None:
+        self._image = image
+        self._frames: list[int] = []
+        self.warnings: list[str] = []
+        if image.format in ("TIFF", "HEIF"):
+            self._list_pages()
+        else:
+            self._add_page()
+            # The further pictures in a camera's JPEG are previews and depth maps.
+            if image.format != "MPO" and getattr(image, "is_animated", False):
+                self.warnings.append("The picture is animated, and only its first frame was read.")
+        self.page_count = len(self._frames)
+        self.paged = self.page_count > 1
+
+    def _list_pages(self) -> None:
+        for frame in range(3 * MAX_PAGES):  # each page may bring a thumbnail and a mask
+            try:
+                with _decoding():
+                    try:
+                        self._image.seek(frame)
+                    except EOFError:
+                        break
+            except UnreadableFile as error:
+                self.warnings.append(f"No page after page {len(self._frames)} could be found. {error}")
+                break
+            tags = self._image.tag_v2 if isinstance(self._image, TiffImagePlugin.TiffImageFile) else {}
+            if not tags.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
+                self._add_page()
+        if not self._frames:
+            self._image.seek(0)
+            self._add_page()
+
+    def _add_page(self) -> None:
+        width, height = self._image.size
+        if width * height > MAX_PIXELS:
+            raise UnreadableFile(f"The picture has {width:,} × {height:,} pixels, {_TOO_MANY_PIXELS}.")
+        if len(self._frames) == MAX_PAGES:
+            raise UnreadableFile(_TOO_MANY_PAGES)
+        self._frames.append(self._image.tell())
+
+    def page(self, number: int) -> Image.Image:
+        with _decoding():
+            self._image.seek(self._frames[number - 1])
+            return as_displayed(self._image)
+
+    def close(self) -> None:
+        self._image.close()
+
+
+class _Pdf:
+    paged = True
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._pdf = pypdfium2.PdfDocument(file)
+        self._pdf.init_forms()  # or what was typed into a form is not drawn
+        self.page_count = len(self._pdf)
+        self.warnings: list[str] = []
+        if self.page_count > MAX_PAGES:
+            self.close()
+            raise UnreadableFile(_TOO_MANY_PAGES)
+
+    def page(self, number: int) -> Image.Image:
+        with _decoding(), closing(self._pdf[number - 1]) as page:
+            area = math.prod(page.get_size())
+            pixels = min(area * _PDF_SCALE**2, _PDF_PIXELS)
+            for scan in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
+                width, height = scan.get_px_size()
+                if width * height > MAX_PIXELS:
+                    raise UnreadableFile(f"A picture in the PDF has {width:,} × {height:,} pixels, {_TOO_MANY_PIXELS}.")
+                pixels = max(pixels, min(width * height, _PDF_SCAN_PIXELS))
+            image: Image.Image = page.render(scale=math.sqrt(pixels / area)).to_pil().convert("RGB")
+            return image
+
+    def close(self) -> None:
+        self._pdf.close()
