@@ -1,0 +1,1 @@
+"""Users, teams, roles and the links that let people in."""

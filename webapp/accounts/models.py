@@ -1,0 +1,82 @@
+import uuid
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class Record(models.Model):
+    """A row whose id may appear in an address."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+class User(AbstractUser):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+
+
+class Team(Record):
+    name = models.CharField(max_length=80)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones before it may."""
+
+    VIEWER = "viewer"
+    MEMBER = "member"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+
+class Membership(Record):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("team", "user"), name="one_membership_in_a_team"),
+            models.CheckConstraint(condition=models.Q(role__in=Role.values), name="membership_has_a_known_role"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.team}"
+
+    def has_role(self, role: str) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def may_upload(self) -> bool:
+        return self.has_role(Role.MEMBER)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.has_role(Role.ADMIN)
+
+
+class Invitation(Record):
+    """A link that works once. Only its token's digest is stored."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=16, choices=Role)
+    digest = models.CharField(max_length=64, unique=True)
+    invited_by = models.ForeignKey(Membership, models.CASCADE, related_name="invitations")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.role} of {self.team}"
+
+
+class SetupLink(Record):
+    """The link that creates an installation's first account."""
+
+    digest = models.CharField(max_length=64, unique=True)
+
+    def __str__(self) -> str:
+        return f"Set-up link of {self.created_at}"

@@ -1,0 +1,50 @@
+"""A Celery broker in an SQLite file, so that a laptop needs no server.
+
+A message is deleted as it is taken. Nothing here is durable, and the file may be deleted at any time.
+"""
+
+import sqlite3
+from contextlib import closing
+from queue import Empty
+from typing import Any
+
+from django.conf import settings
+from kombu.transport import virtual
+from kombu.utils import json
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS message (id INTEGER PRIMARY KEY, queue TEXT NOT NULL, body TEXT NOT NULL)"
+
+
+class Channel(virtual.Channel):
+    do_restore = False  # the sweeper sends lost jobs again
+
+    def _execute(self, statement: str, *values: str | int) -> list[Any]:
+        with closing(sqlite3.connect(settings.BROKER_PATH, timeout=20, isolation_level=None)) as database:
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute(_SCHEMA)
+            return database.execute(statement, values).fetchall()
+
+    def _put(self, queue: str, message: dict[str, Any], **options: object) -> None:
+        self._execute("INSERT INTO message (queue, body) VALUES (?, ?)", queue, json.dumps(message))
+
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        # Looking first keeps an idle worker from taking the write lock twenty times a second.
+        for (oldest,) in self._execute("SELECT id FROM message WHERE queue = ? ORDER BY id LIMIT 1", queue):
+            for (body,) in self._execute(
+                "DELETE FROM message WHERE id = ? AND queue = ? RETURNING body", oldest, queue
+            ):
+                return json.loads(body)
+        raise Empty
+
+    def _size(self, queue: str) -> int:
+        return int(self._execute("SELECT count(*) FROM message WHERE queue = ?", queue)[0][0])
+
+    def _purge(self, queue: str) -> int:
+        return len(self._execute("DELETE FROM message WHERE queue = ? RETURNING id", queue))
+
+
+class Transport(virtual.Transport):
+    Channel = Channel
+    driver_type = driver_name = "sqlite"
+    polling_interval = 0.05
+    connection_errors = (*virtual.Transport.connection_errors, sqlite3.OperationalError)

@@ -1,0 +1,77 @@
+from django.db import models
+
+from webapp.accounts.models import Record, Team, User
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Job(Record):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="jobs")
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    task = models.CharField(max_length=100)  # a Celery task that takes the job's id
+    title = models.TextField()
+
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    stage = models.CharField(max_length=80, blank=True)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    revision = models.PositiveIntegerField(default=0)  # rises with each change that a page shows
+
+    attempt = models.PositiveIntegerField(default=0)  # rises with each claim
+    interruptions = models.PositiveIntegerField(default=0)  # workers lost since the job last saved a step
+    worker = models.CharField(max_length=300, blank=True)
+    sent_at = models.DateTimeField()
+    claimed_at = models.DateTimeField(null=True)
+    lease_until = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = (
+            models.Index(fields=("team", "-created_at")),
+            models.Index(fields=("state", "sent_at")),
+            models.Index(fields=("claimed_at",)),
+        )
+        constraints = (
+            models.CheckConstraint(
+                condition=~models.Q(state=State.RUNNING) | models.Q(lease_until__isnull=False),
+                name="a_running_job_has_a_lease",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (State.QUEUED, State.RUNNING)
+
+    @property
+    def may_retry(self) -> bool:
+        return self.state in (State.FAILED, State.CANCELLED)
+
+
+class Worker(models.Model):
+    """A Celery worker's last sign of life."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    slots = models.PositiveIntegerField()
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Pulse(models.Model):
+    """Counts a team's changes, so that one cheap query tells a web process when to wake its sockets."""
+
+    team = models.OneToOneField(Team, models.CASCADE, primary_key=True)
+    count = models.PositiveBigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.count} changes"

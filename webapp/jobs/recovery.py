@@ -1,0 +1,60 @@
+"""Know which workers are alive, and put back the jobs that a worker or the broker lost."""
+
+import socket
+from datetime import timedelta
+
+from django.db.models import F, Sum
+from django.utils import timezone
+
+from webapp.jobs import queue
+from webapp.jobs.models import Job, State, Worker
+
+BEAT_SECONDS = 2
+MOST_INTERRUPTIONS = 5
+_SILENCE = timedelta(seconds=10)  # after which a worker counts as dead
+_IDLE = timedelta(seconds=5)  # a waiting job that free workers ignore this long has lost its message
+_RESEND_AT_ONCE = 500
+
+
+def worker_name(pid: int) -> str:
+    return f"textsift-{pid}@{socket.gethostname()}"
+
+
+def beat(name: str, slots: int) -> None:
+    Worker.objects.update_or_create(name=name, defaults={"slots": slots, "seen_at": timezone.now()})
+
+
+def live_slots() -> int:
+    """How many jobs the living workers can run at once."""
+    return Worker.objects.filter(seen_at__gt=timezone.now() - _SILENCE).aggregate(n=Sum("slots", default=0))["n"] or 0
+
+
+def retire(name: str, *, crashed: bool) -> None:
+    """Take back the jobs of a worker that is known to be gone, without waiting for their leases to end."""
+    Worker.objects.filter(name=name).delete()
+    for job in Job.objects.filter(state=State.RUNNING, worker=name):
+        if crashed:
+            _interrupted(job)
+        else:
+            queue.requeue(job, {"state": State.RUNNING, "attempt": job.attempt})
+
+
+def sweep() -> None:
+    now = timezone.now()
+    Worker.objects.filter(seen_at__lt=now - _SILENCE).delete()
+    running = Job.objects.filter(state=State.RUNNING)
+    for job in running.filter(lease_until__lt=now):
+        _interrupted(job)
+    # Behind busy workers a job may rightly wait for hours, so age alone is no reason to send it again.
+    if running.count() < live_slots() and not Job.objects.filter(claimed_at__gt=now - _IDLE).exists():
+        waiting = Job.objects.filter(state=State.QUEUED, sent_at__lt=now - _IDLE)
+        for job in waiting.order_by("sent_at")[:_RESEND_AT_ONCE]:
+            queue.requeue(job, {"state": State.QUEUED})
+
+
+def _interrupted(job: Job) -> None:
+    unchanged: dict[str, object] = {"state": State.RUNNING, "attempt": job.attempt, "lease_until": job.lease_until}
+    if job.interruptions + 1 >= MOST_INTERRUPTIONS:
+        queue.fail(job, unchanged, f"The worker stopped {MOST_INTERRUPTIONS} times at the same place in this file.")
+    else:
+        queue.requeue(job, unchanged, interruptions=F("interruptions") + 1)
