@@ -1,0 +1,62 @@
+import os
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from django.test import Client
+
+from tests import pictures
+from tests.installation import PASSWORD
+from webapp.accounts import teams
+from webapp.accounts.models import Membership, Role, User
+from webapp.detections import library, reading
+from webapp.engine import presets
+from webapp.jobs import claims
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program on PATH. Without it the test is skipped or, under CI, fails."""
+
+    def find(*names, install):
+        if path := next(filter(None, map(shutil.which, names)), None):
+            return path
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        return stop(f"This test needs {names[0]}. Install it with: {install}")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    return presets.load(presets.CLASSIC)[0]
+
+
+@pytest.fixture
+def people(db, settings, tmp_path):
+    """A team with someone in each role, and the admin of another team. Each has a logged-in `client`."""
+    settings.MEDIA_ROOT = tmp_path / "media"
+    settings.BROKER_PATH = tmp_path / "broker.sqlite3"
+    users = {name: User.objects.create_user(name, password=PASSWORD) for name in (*Role.values, "outsider")}
+    team = teams.create_team("Archive", users["admin"])
+    teams.create_team("Elsewhere", users["outsider"])
+    for role in ("viewer", "member", "reviewer"):
+        Membership.objects.create(team=team, user=users[role], role=role)
+    memberships = {name: user.memberships.get() for name, user in users.items()}
+    for membership in memberships.values():
+        membership.client = Client()
+        membership.client.force_login(membership.user, "django.contrib.auth.backends.ModelBackend")
+    return SimpleNamespace(team=team, url=f"/teams/{team.pk}/", **memberships)
+
+
+@pytest.fixture
+def add(people):
+    """Uploads as the member and, unless told not to, gives the job a turn in this process."""
+
+    def upload(content=None, name="notice.png", read=True):
+        asset, _ = library.upload([content or pictures.encode(pictures.sign())], name, people.member)
+        if read:
+            claims.perform(str(asset.runs.get().job_id), "test", reading.take_turn)
+        return asset.runs.get()
+
+    return upload

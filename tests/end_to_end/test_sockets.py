@@ -1,0 +1,107 @@
+"""Sockets and large requests, against the real server."""
+
+import http.client
+import json
+import re
+
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from tests import pictures
+from tests.installation import PATIENCE, Installation, Person
+from webapp.config.urls import socket_urlpatterns
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    site = Installation(tmp_path_factory.mktemp("site"))
+    site.env["TEXTSIFT_MAX_UPLOAD_MB"] = "5"
+    site.owner = site.start().first_user()
+    yield site
+    site.kill_everything()
+    assert "Traceback" not in site.log.read_text()
+
+
+def invited(site, name, role="member"):
+    page = site.owner.post(f"{site.owner.library}invitations/", {"role": role}).text
+    person = Person(site.address)
+    person.sign_up(re.search(r"/join/[\w-]+/", page)[0], name)
+    return person
+
+
+def leave(site, person):
+    person.post(re.search(r'action="(\S+/remove/)"', person.http.get(f"{site.owner.library}members/").text)[1])
+
+
+def html_until(socket, wanted):
+    seen = ""
+    while wanted not in seen:
+        regions = json.loads(socket.recv(PATIENCE))
+        seen += "".join(part.get("html", "") for parts in regions.values() for part in parts)
+    return seen
+
+
+def refusal(person, path, **headers):
+    with pytest.raises(InvalidStatus) as refused, person.socket(path, **headers):
+        pass
+    return refused.value.response.status_code
+
+
+def test_stage_progress_and_overlay_are_pushed_and_a_new_socket_catches_up(site):
+    with site.owner.socket(site.owner.library) as socket:
+        site.owner.upload(pictures.paged(["Harbour"] * 30))
+        seen = html_until(socket, 'data-state="done"')
+    assert re.search(r"reading page \d+ of 30", seen)
+    assert "<progress" in seen
+    with site.owner.socket(site.owner.library) as socket:
+        assert re.search(r"<polygon.*Harbour.*30 lines", html_until(socket, "data-state"), re.DOTALL)
+
+
+def test_every_socket_checks_the_team_and_the_origin(site):
+    asset_id = site.owner.upload(pictures.encode(pictures.sign())).json()["id"]
+    outsider = invited(site, "outsider")
+    leave(site, outsider)
+    own_team = outsider.post("/teams/new/", {"name": "Elsewhere"}).url.path
+    routes = [
+        str(pattern.pattern) for pattern in socket_urlpatterns if hasattr(pattern.callback.consumer_class, "refresh")
+    ]
+    assert len(routes) == 3
+    for route in routes:
+        rest = route.removeprefix("teams/<uuid:team_id>/").replace("<uuid:asset_id>", asset_id)
+        path = site.owner.library + rest
+        assert refusal(outsider, path) == refusal(Person(site.address), path) == 404
+        assert refusal(site.owner, path, Origin="http://127.0.0.1:1") == 404
+        if asset_id in path:
+            assert refusal(outsider, own_team + rest) == 404
+        with site.owner.socket(path, Origin=site.address) as socket:
+            assert "pager" in json.loads(socket.recv(PATIENCE))
+    assert refusal(site.owner, "/nowhere/") == 404
+
+
+@pytest.mark.parametrize("how", ["leaving", "logging-out"])
+def test_an_open_socket_closes_when_its_user_loses_access(site, how):
+    person = invited(site, how)
+    with person.socket(site.owner.library) as socket:
+        leave(site, person) if how == "leaving" else person.post("/logout/")
+        with pytest.raises(ConnectionClosed, match="4404"):
+            html_until(socket, "never sent")
+
+
+def test_a_large_body_is_refused_before_it_is_sent(site):
+    def status(person, path, length):
+        connection = http.client.HTTPConnection("127.0.0.1", site.port, timeout=PATIENCE)
+        cookie = f"textsift_session={person.http.cookies.get('textsift_session')}"
+        connection.request("POST", path, headers={"Content-Length": length, "Cookie": cookie})
+        return connection.getresponse().status
+
+    upload = f"{site.owner.library}upload/"
+    assert status(site.owner, upload, 10**7) == 413
+    assert status(site.owner, "/login/", 2 * 10**6) == 413
+    assert status(Person(site.address), upload, 2 * 10**6) == 404
+    assert status(invited(site, "viewer", "viewer"), upload, 2 * 10**6) == 403
+
+
+def test_a_large_upload_comes_back_byte_for_byte(site):
+    content = pictures.encode(pictures.sign(canvas=(1300, 1000)), "BMP")
+    assert len(content) > 3 * 10**6
+    assert site.owner.http.get(site.owner.upload(content).json()["url"] + "original").content == content

@@ -1,0 +1,114 @@
+"""A real Textsift, started by its launcher, and an HTTP client that acts as a person's browser would."""
+
+import contextlib
+import os
+import re
+import signal
+import sqlite3
+import subprocess
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+from websockets.sync.client import connect
+
+ROOT = Path(__file__).parents[1]
+PASSWORD = "a long walk to the harbour"
+PATIENCE = 90  # seconds; only a test that fails waits this long
+
+
+def wait_for(condition, what="the condition"):
+    deadline = time.monotonic() + PATIENCE
+    while time.monotonic() < deadline:
+        if result := condition():
+            return result
+        time.sleep(0.05)
+    raise AssertionError(f"Gave up waiting for {what}")
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Installation:
+    def __init__(self, folder, command=(str(ROOT / "run"),)):
+        self.folder, self.command = folder, command
+        self.data = folder / "data"
+        self.log = folder / "server.log"
+        self.env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        self.env["TEXTSIFT_DATA_DIR"] = str(self.data)
+        self.port = 0
+        self.process = None
+        self.expects_tracebacks = False
+
+    def start(self, *options, subcommand=None):
+        arguments = subcommand or ("serve", "--port", str(self.port))
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*self.command, *arguments, *options],
+                cwd=self.folder,
+                env=self.env,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # as in a terminal
+            )
+        self.link, self.address, self.port = wait_for(self._printed_link, "the link").group(0, 1, 2)
+        return self
+
+    def _printed_link(self):
+        assert self.process.poll() is None, self.log.read_text()
+        return re.search(r"(http://127\.0\.0\.1:(\d+))/\S*(?=\n)", self.log.read_text())
+
+    def wait_for_a_worker(self):
+        wait_for(lambda: httpx.get(f"{self.address}/healthz", timeout=PATIENCE, trust_env=False).is_success, "a worker")
+
+    def processes(self):
+        launcher = psutil.Process(self.process.pid)
+        return [launcher, *launcher.children(recursive=True)]
+
+    def press_ctrl_c(self):
+        os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(PATIENCE)
+
+    def kill_everything(self):
+        if self.process and self.process.poll() is None:
+            for process in self.processes():
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
+            self.process.wait()
+
+    def rows(self, statement):
+        with contextlib.closing(sqlite3.connect(self.data / "textsift.sqlite3", timeout=20)) as database:
+            return database.execute(statement).fetchall()
+
+    def first_user(self):
+        person = Person(self.address)
+        person.sign_up(self.link, "owner", team="Archive")
+        return person
+
+
+class Person:
+    def __init__(self, address):
+        self.http = httpx.Client(base_url=address, follow_redirects=True, timeout=PATIENCE, trust_env=False)
+        self.http.headers["Connection"] = "close"  # the server may be restarted between requests
+
+    def post(self, url, data=None, **options):
+        return self.http.post(url, data=data, headers={"X-CSRFToken": self.http.cookies["textsift_csrf"]}, **options)
+
+    def sign_up(self, link, name, **fields):
+        self.http.get(link).raise_for_status()
+        reply = self.post(link, {"username": name, "password1": PASSWORD, "password2": PASSWORD, **fields})
+        self.library = reply.raise_for_status().url.path
+
+    def upload(self, content, name="picture.png"):
+        return self.post(f"{self.library}upload/", files={"file": (name, content)})
+
+    def socket(self, path, **headers):
+        cookies = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
+        address = str(self.http.base_url.join(path)).replace("http", "ws", 1)
+        return connect(address, additional_headers={"Cookie": cookies, **headers}, proxy=None, max_size=None)

@@ -1,0 +1,89 @@
+"""Walks every URL, so that a new one cannot go unchecked."""
+
+import re
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from webapp.accounts import links
+
+PUBLIC = {"healthz", "setup", "join", "login"}
+PERSONAL = {"home", "logout", "password", "new-team"}
+LEAST_ROLE = {
+    "upload": "member",
+    "delete-asset": "member",
+    "cancel-job": "member",
+    "retry-job": "member",
+    "change-role": "admin",
+    "remove-member": "admin",
+    "invite": "admin",
+    "withdraw-invitation": "admin",
+}
+ROLES = ["viewer", "member", "reviewer", "admin"]
+
+
+def routes(patterns=None, prefix="/"):
+    for pattern in patterns or get_resolver().url_patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield pattern.name, prefix + str(pattern.pattern)
+
+
+TEAM_ROUTES = {name: route for name, route in routes() if name not in PUBLIC | PERSONAL}
+
+
+@pytest.fixture
+def address(people, add):
+    run = add()
+    links.invite(people.admin, "viewer")
+    values = {
+        "team_id": people.team.pk,
+        "asset_id": run.asset_id,
+        "job_id": run.job_id,
+        "member_id": people.admin.pk,
+        "invitation_id": people.team.invitations.get().pk,
+        "number": 1,
+        "format_name": "text",
+    }
+    return lambda route, **other: re.sub(r"<\w+:(\w+)>", lambda name: str((values | other)[name[1]]), route)
+
+
+@pytest.mark.parametrize("name", TEAM_ROUTES)
+def test_every_url_checks_the_team_and_the_role(people, address, name):
+    route = TEAM_ROUTES[name]
+    assert route.startswith("/teams/<uuid:team_id>/")
+    url, method = address(route), "post" if name in LEAST_ROLE else "get"
+
+    for any_method in ("get", "head", "post", "delete"):
+        assert getattr(people.outsider.client, any_method)(url).status_code == 404
+        assert getattr(Client(), any_method)(url).url.startswith("/login/")
+    if route.count("<uuid:") > 1:
+        through_own_team = address(route, team_id=people.outsider.team_id)
+        assert getattr(people.outsider.client, method)(through_own_team, {"role": "viewer"}).status_code == 404
+
+    least = ROLES.index(LEAST_ROLE.get(name, "viewer"))
+    for role in ROLES[:least]:
+        assert getattr(getattr(people, role).client, method)(url, {"role": "admin"}).status_code == 403
+    allowed = getattr(getattr(people, ROLES[least]).client, method)(url, {"role": "admin"})
+    assert allowed.status_code == {"get": 200, "post": 400 if name == "upload" else 302}[method]
+
+
+@pytest.mark.parametrize("name", LEAST_ROLE)
+def test_nothing_changes_on_a_get_or_without_a_csrf_token(people, address, name):
+    url = address(TEAM_ROUTES[name])
+    assert people.admin.client.get(url).status_code == 405
+    people.admin.client.handler.enforce_csrf_checks = True
+    assert people.admin.client.post(url, {"role": "admin"}).status_code == 403
+
+
+@pytest.mark.parametrize("name", sorted(PERSONAL))
+def test_personal_pages_need_a_login(db, name):
+    assert Client().post(dict(routes())[name]).url.startswith("/login/")
+
+
+def test_a_superuser_is_an_outsider_too(people):
+    people.outsider.user.is_superuser = True
+    people.outsider.user.save()
+    assert people.outsider.client.get(people.url).status_code == 404

@@ -1,0 +1,1 @@
+"""Settings, URLs, ASGI, Celery, the launcher and the command line."""

@@ -1,0 +1,15 @@
+"""The Celery application."""
+
+from celery import Celery
+
+app = Celery("textsift", broker="sqlite://localhost")
+app.conf.update(
+    broker_transport="webapp.jobs.broker:Transport",
+    broker_connection_max_retries=None,
+    imports=("webapp.detections.tasks",),
+    task_ignore_result=True,
+    worker_pool_start_method="spawn",
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+)

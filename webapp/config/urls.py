@@ -1,0 +1,49 @@
+"""Everything that belongs to a team lies under /teams/<id>/, and is checked by `pages.access`."""
+
+from typing import Any
+
+from django.contrib.auth import views as auth
+from django.urls import include, path
+
+from webapp.pages import accounts, asset, health, jobs, library, sockets, teams
+
+_team = [
+    path("", library.show, name="library"),
+    path("upload/", library.upload, name="upload"),
+    path("assets/<uuid:asset_id>/", asset.show, name="asset"),
+    path("assets/<uuid:asset_id>/delete/", asset.delete, name="delete-asset"),
+    path("assets/<uuid:asset_id>/original", asset.original, name="original"),
+    path("assets/<uuid:asset_id>/thumbnail.jpg", asset.thumbnail, name="thumbnail"),
+    path("assets/<uuid:asset_id>/page-<int:number>.jpg", asset.preview, name="preview"),
+    path("assets/<uuid:asset_id>/export/<slug:format_name>", asset.export, name="export"),
+    path("jobs/", jobs.show, name="jobs"),
+    path("jobs/<uuid:job_id>/cancel/", jobs.cancel, name="cancel-job"),
+    path("jobs/<uuid:job_id>/retry/", jobs.retry, name="retry-job"),
+    path("members/", teams.members, name="members"),
+    path("members/<uuid:member_id>/role/", teams.change_role, name="change-role"),
+    path("members/<uuid:member_id>/remove/", teams.remove_member, name="remove-member"),
+    path("invitations/", teams.invite, name="invite"),
+    path("invitations/<uuid:invitation_id>/withdraw/", teams.withdraw, name="withdraw-invitation"),
+]
+
+urlpatterns = [
+    path("", teams.home, name="home"),
+    path("healthz", health.healthz, name="healthz"),
+    path("setup/<slug:token>/", accounts.setup, name="setup"),
+    path("join/<slug:token>/", accounts.join, name="join"),
+    path("login/", accounts.Login.as_view(), name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("password/", accounts.ChangePassword.as_view(), name="password"),
+    path("teams/new/", teams.create, name="new-team"),
+    path("teams/<uuid:team_id>/", include(_team)),
+]
+
+# A live page's socket has the page's own address.
+_sockets: dict[str, Any] = {
+    "teams/<uuid:team_id>/": sockets.LivePage.as_asgi(regions=library.regions),
+    "teams/<uuid:team_id>/assets/<uuid:asset_id>/": sockets.LivePage.as_asgi(regions=asset.regions),
+    "teams/<uuid:team_id>/jobs/": sockets.LivePage.as_asgi(regions=jobs.regions),
+    "<path:unknown>": sockets.NotFound.as_asgi(),
+    "": sockets.NotFound.as_asgi(),
+}
+socket_urlpatterns: list[Any] = [path(route, consumer) for route, consumer in _sockets.items()]

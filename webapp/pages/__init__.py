@@ -1,0 +1,1 @@
+"""Views, forms and sockets, one module for each area."""

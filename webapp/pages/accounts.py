@@ -1,0 +1,83 @@
+"""Getting in: the first account, invitations, logging in and passwords."""
+
+from typing import Any
+
+from django.contrib import auth, messages
+from django.contrib.auth import views
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.messages.views import SuccessMessageMixin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.views.decorators.debug import sensitive_post_parameters
+
+from webapp.accounts import links
+from webapp.accounts.models import User
+from webapp.accounts.teams import membership_of
+from webapp.pages.access import logged_in_user
+from webapp.pages.forms import PASSWORD_RULES, AccountForm, FirstAccountForm
+
+
+class Login(views.LoginView):
+    template_name = "accounts/login.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(no_accounts=not User.objects.exists(), **context)
+
+
+class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):  # type: ignore[type-arg]
+    template_name = "accounts/password.html"
+    success_url = reverse_lazy("home")
+    success_message = "Your password is changed. Other browsers have been logged out."
+
+    def get_form(self, form_class: Any = None) -> Any:
+        form = super().get_form(form_class)
+        form.fields["new_password1"].help_text = PASSWORD_RULES
+        return form
+
+
+@login_not_required
+@sensitive_post_parameters()
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    if not links.is_setup_token(token):
+        return _spent(request)
+    form = FirstAccountForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "accounts/setup.html", {"form": form})
+    user = form.save(commit=False)
+    try:
+        team = links.create_first_account(token, user, form.cleaned_data["team"])
+    except links.LinkSpent:
+        return _spent(request)
+    _log_in(request, user)
+    return redirect("library", team.pk)
+
+
+@login_not_required
+@sensitive_post_parameters()
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = links.find_invitation(token)
+    if invitation is None:
+        return _spent(request)
+    if membership_of(request.user.pk, invitation.team_id):
+        messages.info(request, "You are already in this team, so the link still works for someone else.")
+        return redirect("library", invitation.team_id)
+    form = None if request.user.is_authenticated else AccountForm(request.POST or None)
+    if request.method != "POST" or (form and not form.is_valid()):
+        return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
+    user = form.save(commit=False) if form else logged_in_user(request)
+    try:
+        links.accept(invitation, user)
+    except links.LinkSpent:
+        return _spent(request)
+    if form:
+        _log_in(request, user)
+    return redirect("library", invitation.team_id)
+
+
+def _log_in(request: HttpRequest, user: User) -> None:
+    auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+
+
+def _spent(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/link_spent.html", status=404)

@@ -1,0 +1,56 @@
+"""Refuse a large request before it arrives. Django stores a whole body on disk before any view sees it."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from channels.db import database_sync_to_async
+from django.conf import settings
+from django.urls import Resolver404, resolve
+
+from webapp.pages.access import membership_in_scope
+
+_FORM_BYTES = 1_000_000  # more than any form but an upload needs
+
+Scope = dict[str, Any]
+Receive = Callable[[], Awaitable[Mapping[str, Any]]]
+Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+
+
+def too_large_message() -> str:
+    return f"The file is over the limit of {settings.MAX_UPLOAD_BYTES // 10**6:,} MB."
+
+
+class BodyLimits:
+    def __init__(self, application: Callable[[Scope, Receive, Send], Awaitable[None]]) -> None:
+        self._application = application
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = dict(scope["headers"])
+        length = int(headers.get(b"content-length", 0))
+        if b"transfer-encoding" in headers:
+            await _refuse(send, 411, "The request must state its length.")
+        elif length > _FORM_BYTES and (refusal := await database_sync_to_async(_check_upload)(scope, length)):
+            await _refuse(send, *refusal)
+        else:
+            await self._application(scope, receive, send)
+
+
+def _check_upload(scope: Scope, length: int) -> tuple[int, str] | None:
+    try:
+        match = resolve(scope["path"])
+    except Resolver404:
+        return 404, "Not found."
+    if match.url_name != "upload":
+        return 413, "The request is too large."
+    membership = membership_in_scope(scope, match.kwargs["team_id"])
+    if membership is None:
+        return 404, "Not found. You may have been logged out."
+    if not membership.may_upload:
+        return 403, "Viewers cannot upload."
+    return (413, too_large_message()) if length > settings.MAX_UPLOAD_BYTES + _FORM_BYTES else None
+
+
+async def _refuse(send: Send, status: int, message: str) -> None:
+    await send({"type": "http.response.start", "status": status, "headers": [(b"content-type", b"application/json")]})
+    await send({"type": "http.response.body", "body": json.dumps({"error": message}).encode()})

@@ -1,0 +1,69 @@
+"""A team's jobs, with cancel and retry."""
+
+from functools import partial
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST, require_safe
+
+from webapp.accounts.models import Membership, Role
+from webapp.jobs import queue
+from webapp.jobs.models import State
+from webapp.pages import live
+from webapp.pages.access import team_view
+from webapp.pages.live import Fragment
+
+PAGE_SIZE = 50
+
+
+def regions(membership: Membership, query: QueryDict) -> live.Regions:
+    jobs = membership.team.jobs.all()
+    counts = dict(jobs.values_list("state").annotate(Count("pk")).order_by("state"))
+    chosen = next((state for state in State.values if state == query.get("state")), "")
+    listed = (jobs.filter(state=chosen) if chosen else jobs).select_related("created_by", "run")
+    page = Paginator(listed.order_by("-created_at", "pk"), PAGE_SIZE).get_page(query.get("page"))
+    tabs = [
+        ("", "All", sum(counts.values())),
+        *((state, label, counts.get(state, 0)) for state, label in State.choices),
+    ]
+    tabs_key = "tabs-" + "-".join(str(count) for *_, count in tabs)
+    rows = [Fragment("jobs/row.html", f"{job.pk}-{job.revision}", partial(dict, job=job)) for job in page]
+    return {
+        "notice": live.worker_notice(),
+        "tabs": [Fragment("jobs/tabs.html", tabs_key, partial(dict, tabs=tabs, chosen=chosen))],
+        "rows": rows or [Fragment("jobs/empty.html", "empty", partial(dict, chosen=chosen))],
+        "pager": live.pager(page, state=chosen),
+    }
+
+
+@team_view()
+@require_safe
+def show(request: HttpRequest, membership: Membership) -> HttpResponse:
+    return live.render_page(request, "jobs/page.html", membership, regions(membership, request.GET))
+
+
+@team_view(Role.MEMBER)
+@require_POST
+def cancel(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
+    if not queue.cancel(get_object_or_404(membership.team.jobs, pk=job_id)):
+        messages.info(request, "That job had already ended.")
+    return _back(request, membership)
+
+
+@team_view(Role.MEMBER)
+@require_POST
+def retry(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
+    if not queue.retry(get_object_or_404(membership.team.jobs, pk=job_id)):
+        messages.info(request, "Only a failed or cancelled job can be tried again.")
+    return _back(request, membership)
+
+
+def _back(request: HttpRequest, membership: Membership) -> HttpResponse:
+    target = request.POST.get("next", "")
+    is_ours = target.startswith("/") and url_has_allowed_host_and_scheme(target, allowed_hosts=None)
+    return redirect(target) if is_ours else redirect("jobs", membership.team_id)

@@ -1,0 +1,57 @@
+"""Live pages. A page is made of regions, and a region of fragments that have keys.
+
+The view renders every fragment. The page's socket sends the keys again whenever the team's data
+changes, with HTML for those that are new. There is no log to replay: a new socket is sent the present.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core.paginator import Page
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+
+from webapp.accounts.models import Membership
+from webapp.jobs import recovery
+from webapp.pages.teams import LAST_TEAM
+
+Context = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """`key` must change whenever the HTML would. `context` is called only if the HTML is needed."""
+
+    template: str
+    key: str
+    context: Callable[[], Context]
+
+    def render(self, membership: Membership) -> SafeString:
+        return render_to_string(self.template, {"key": self.key, "membership": membership, **self.context()})
+
+
+Regions = dict[str, list[Fragment]]
+
+
+def render_page(
+    request: HttpRequest, template: str, membership: Membership, regions: Regions, **context: object
+) -> HttpResponse:
+    if request.session.get(LAST_TEAM) != str(membership.team_id):
+        request.session[LAST_TEAM] = str(membership.team_id)
+    html = {name: mark_safe("".join(part.render(membership) for part in parts)) for name, parts in regions.items()}
+    return render(request, template, {"membership": membership, "regions": html, **context})
+
+
+def worker_notice() -> list[Fragment]:
+    return [] if recovery.live_slots() else [Fragment("live/no_worker.html", "no-worker", dict)]
+
+
+def pager(page: Page[Any], **filters: str) -> list[Fragment]:
+    if not page.has_other_pages():
+        return []
+    context = {"page": page, "filters": QueryDict(urlencode({name: value for name, value in filters.items() if value}))}
+    return [Fragment("live/pager.html", f"pager-{page.number}-{page.paginator.num_pages}", lambda: context)]

@@ -1,0 +1,97 @@
+"""Creating teams, and their members and invitations."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from webapp.accounts import links, teams
+from webapp.accounts.models import Membership, Role
+from webapp.pages.access import logged_in_user, team_view
+from webapp.pages.forms import RoleForm, TeamForm
+
+LAST_TEAM = "last_team"  # a session key
+_NEW_LINK = "new_link"
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    team_ids = [str(membership.team_id) for membership in logged_in_user(request).memberships.order_by("created_at")]
+    if not team_ids:
+        return redirect("new-team")
+    last = request.session.get(LAST_TEAM)
+    return redirect("library", last if last in team_ids else team_ids[0])
+
+
+def create(request: HttpRequest) -> HttpResponse:
+    form = TeamForm(request.POST or None)
+    if form.is_valid():
+        return redirect("library", teams.create_team(form.cleaned_data["name"], logged_in_user(request)).pk)
+    return render(request, "teams/new.html", {"form": form})
+
+
+@team_view()
+@require_safe
+def members(request: HttpRequest, membership: Membership) -> HttpResponse:
+    context = {
+        "membership": membership,
+        "members": membership.team.memberships.select_related("user").order_by("user__username"),
+        "invitations": links.open_invitations().filter(team=membership.team).order_by("-created_at"),
+        "roles": Role.choices,
+        "new_link": request.session.pop(f"{_NEW_LINK}:{membership.team_id}", None),
+    }
+    return render(request, "teams/members.html", context)
+
+
+@team_view(Role.ADMIN)
+@require_POST
+def change_role(request: HttpRequest, membership: Membership, member_id: UUID) -> HttpResponse:
+    member = get_object_or_404(membership.team.memberships, pk=member_id)
+    try:
+        teams.change_role(member, _chosen_role(request))
+        messages.success(request, f"{member.user} now has the role {member.role}.")
+    except teams.LastAdmin as error:
+        messages.error(request, str(error))
+    return redirect("members", membership.team_id)
+
+
+@team_view()
+@require_POST
+def remove_member(request: HttpRequest, membership: Membership, member_id: UUID) -> HttpResponse:
+    member = get_object_or_404(membership.team.memberships, pk=member_id)
+    leaving = member == membership
+    if not (leaving or membership.is_admin):
+        raise PermissionDenied("Only an admin can remove a teammate.")
+    try:
+        teams.remove(member)
+    except teams.LastAdmin as error:
+        messages.error(request, str(error))
+        return redirect("members", membership.team_id)
+    messages.success(request, f"{member.user} is no longer in {membership.team}.")
+    return redirect("home") if leaving else redirect("members", membership.team_id)
+
+
+@team_view(Role.ADMIN)
+@require_POST
+def invite(request: HttpRequest, membership: Membership) -> HttpResponse:
+    token = links.invite(membership, _chosen_role(request))
+    request.session[f"{_NEW_LINK}:{membership.team_id}"] = request.build_absolute_uri(reverse("join", args=[token]))
+    return redirect("members", membership.team_id)
+
+
+@team_view(Role.ADMIN)
+@require_POST
+def withdraw(request: HttpRequest, membership: Membership, invitation_id: UUID) -> HttpResponse:
+    get_object_or_404(membership.team.invitations, pk=invitation_id).delete()
+    messages.success(request, "The link no longer works.")
+    return redirect("members", membership.team_id)
+
+
+def _chosen_role(request: HttpRequest) -> str:
+    form = RoleForm(request.POST)
+    if not form.is_valid():
+        raise BadRequest("Unknown role")
+    return str(form.cleaned_data["role"])
