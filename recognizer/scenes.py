@@ -105,7 +105,8 @@ def _colour(random: Random) -> np.ndarray:
 def _gradient(random: Random) -> np.ndarray:
     colour, change = _colour(random), random.choice([0, 0, 15, 50])
     corners = colour + np.array([random.uniform(-change, change) for _ in range(4)], np.float32).reshape(2, 2, 1)
-    return cv2.resize(corners, (SIZE, SIZE), interpolation=cv2.INTER_LINEAR)
+    ground: np.ndarray = cv2.resize(corners, (SIZE, SIZE), interpolation=cv2.INTER_LINEAR)
+    return ground
 
 
 def _photo_crop(photo: np.ndarray, random: Random) -> np.ndarray:

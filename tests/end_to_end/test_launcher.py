@@ -3,6 +3,7 @@
 import socket
 import stat
 import subprocess
+import time
 
 import psutil
 import pytest
@@ -78,16 +79,27 @@ def test_workers_end_when_the_launcher_is_killed(installation):
     assert wait_for(lambda: not any(map(is_alive, processes)), "every process to end")
 
 
-@pytest.mark.parametrize("victim", ["the worker", "its pool"])
-def test_after_a_worker_is_killed_each_job_ends_with_one_result(busy, victim):
-    (worker,) = busy.processes()[0].children()
-    pool = [process for process in worker.children() if "spawn_main" in " ".join(process.cmdline())]
-    assert len(pool) == 2
-    for process in [worker] if victim == "the worker" else pool:
+def pool_processes(site):
+    return [process for process in site.processes() if "spawn_main" in " ".join(process.cmdline())]
+
+
+@pytest.mark.parametrize("victims", [lambda site: site.processes()[0].children(), pool_processes], ids=["main", "pool"])
+def test_after_the_workers_are_killed_each_job_ends_with_one_result(busy, victims):
+    for process in victims(busy):
         process.kill()
     assert_one_result_each(busy)
     assert busy.rows("SELECT max(attempt) > 1 FROM jobs_job") == [(1,)]
     busy.expects_tracebacks = True  # Celery reports the loss
+
+
+def test_work_goes_on_after_an_idle_pool_process_is_killed(installation):
+    owner = installation.start("--workers=1").first_user()
+    for count, text in enumerate(("Before", "After"), 1):
+        owner.upload(pictures.encode(pictures.sign(text)))
+        wait_for(lambda n=count: len(installation.rows("SELECT 1 FROM jobs_job WHERE state = 'done'")) == n, text)
+        (process,) = pool_processes(installation)
+        time.sleep(1)  # until it waits for its next task, holding the queue's lock
+        process.kill()
 
 
 def test_after_everything_is_killed_and_the_broker_wiped_each_job_ends_with_one_result(busy):

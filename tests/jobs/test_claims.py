@@ -115,15 +115,15 @@ def test_a_lost_message_is_sent_again_only_when_a_worker_is_free(job, people, se
     settings.BROKER_PATH.unlink()
     claims.claim(str(other.pk), "worker")
     Job.objects.update(sent_at=LONG_AGO, claimed_at=LONG_AGO)
-    for slots, expected in ((1, 0), (2, 1), (2, 1)):
-        recovery.beat("worker", slots)
+    for worker, expected in (("worker", 0), ("free", 1), ("free", 1)):
+        recovery.beat(worker)
         recovery.sweep()
         assert messages() == expected
 
 
 def test_healthz_needs_a_living_worker(db, client):
     assert client.get("/healthz").status_code == 503
-    recovery.beat("worker", 1)
+    recovery.beat("worker")
     assert client.get("/healthz").json() == {"database": True, "worker": True}
     Worker.objects.update(seen_at=LONG_AGO)
     assert client.get("/healthz").status_code == 503

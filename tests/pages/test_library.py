@@ -113,7 +113,7 @@ def test_the_csv_download_opens_in_a_spreadsheet(people, add):
 
 def test_the_jobs_page_says_when_no_worker_is_alive(people):
     assert "No worker is running" in people.viewer.client.get(f"{people.url}jobs/").text
-    recovery.beat("worker", 1)
+    recovery.beat("worker")
     assert "No worker is running" not in people.viewer.client.get(f"{people.url}jobs/").text
 
 

@@ -9,9 +9,10 @@ from webapp.engine import geometry
 
 
 def best_overlap(image, corners):
-    boxes = np.array([candidate.corners for candidate in find_candidates(np.asarray(image))])
-    shared = geometry.shared_areas(corners, boxes)
-    return max(shared / (geometry.area(corners) + np.array([geometry.area(box) for box in boxes]) - shared))
+    boxes = geometry.Boxes(candidate.corners for candidate in find_candidates(np.asarray(image)))
+    return max(
+        shared / (geometry.area(corners) + geometry.area(box) - shared) for box, shared in boxes.meeting(corners)
+    )
 
 
 @pytest.mark.parametrize("size", [9, 14, 40, 150])

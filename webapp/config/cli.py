@@ -2,7 +2,9 @@
 
 import logging
 import os
+import signal
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +15,7 @@ _SETTINGS = "webapp.config.settings"
 _DEFAULT_WORKERS = min(max(os.cpu_count() or 1, 2), 4)  # two at least, so that one slow file holds up no other
 
 
-def _start_django(migrate: bool = True) -> None:
+def _start_django() -> None:
     import django
     from django.conf import settings
     from django.core.management import call_command
@@ -24,9 +26,14 @@ def _start_django(migrate: bool = True) -> None:
         django.setup()
     except OSError as error:
         raise click.ClickException(f"The data folder cannot be used: {error}. Set TEXTSIFT_DATA_DIR.") from error
-    if migrate:
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _until_stopped() -> suppress:
+    """Ctrl-C and SIGTERM end the block quietly."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    return suppress(KeyboardInterrupt)
 
 
 @click.group(invoke_without_command=True, context_settings={"show_default": True})
@@ -51,18 +58,20 @@ def serve(host: str, port: int, workers: int) -> None:
         listener = launcher.listen(host, port)
     except OSError as error:
         raise click.ClickException(f"Cannot listen on {host}:{port}: {error}. Try `serve --port`.") from error
-    launcher.serve(listener, host, workers)
+    with _until_stopped():
+        launcher.serve(listener, host, workers)
 
 
 @main.command()
 @click.option("--workers", default=_DEFAULT_WORKERS, type=click.IntRange(1), help="Files read at once.")
-@click.option("--supervised", is_flag=True, hidden=True)
-def worker(workers: int, supervised: bool) -> None:
+def worker(workers: int) -> None:
     """Start workers without the web app."""
-    _start_django(migrate=not supervised)
-    from webapp.config.worker import run
+    _start_django()
+    from webapp.config import supervisor
 
-    sys.exit(run(workers, supervised))
+    with _until_stopped(), supervisor.workers(workers):
+        click.echo("Waiting for jobs. Ctrl-C stops the workers.", err=True)
+        signal.pause()
 
 
 @main.command()

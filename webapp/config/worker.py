@@ -1,38 +1,52 @@
-"""A Celery worker, with the thread that reports it alive and sweeps up lost jobs."""
+"""One Celery worker with one pool process, as the supervisor starts it."""
 
 import os
 import signal
 import sys
 import threading
+from typing import Any
 
-from celery import signals
+import django
 
-from webapp.config.celery import app
-from webapp.jobs import recovery
-from webapp.jobs.ticker import Ticker
+_POOL_CHECK_SECONDS = 0.25
 
 
-def run(slots: int, supervised: bool) -> int:
-    """Work until told to stop, and return the exit status."""
+def main() -> None:
+    django.setup()
+    from webapp.config.celery import app
+    from webapp.jobs import recovery
+    from webapp.jobs.ticker import Ticker
+
     name = recovery.worker_name(os.getpid())
-    # Each job has one core. The pool's processes read these as they start.
-    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"))
+    worker: Any = app.Worker(hostname=name, concurrency=1, pool="prefork", quiet=True, loglevel="WARNING")
+    pool_processes: set[int] = set()
 
-    def tick() -> None:
-        recovery.beat(name, slots)
+    def keep_house() -> None:
+        recovery.beat(name)
         recovery.sweep()
 
-    if supervised:
-        threading.Thread(target=_end_with_the_launcher, daemon=True).start()
-    signals.worker_ready.connect(lambda **_: tick(), weak=False)
-    worker = app.Worker(hostname=name, concurrency=slots, pool="prefork", quiet=True, loglevel="WARNING")
-    with Ticker(tick, recovery.BEAT_SECONDS):
+    def check_pool() -> None:
+        # A pool process that is killed while idle takes the lock on the pool's queue with it. Celery
+        # starts another, which then waits for that lock for ever. So the whole worker is replaced.
+        pool_processes.update(worker.pool.info["processes"] if worker.pool.active else ())
+        if len(pool_processes) > 1:
+            _end()
+
+    threading.Thread(target=_end_with_the_supervisor, daemon=True).start()
+    keep_house()
+    with Ticker(keep_house, recovery.BEAT_SECONDS), Ticker(check_pool, _POOL_CHECK_SECONDS):
         worker.start()
-    recovery.retire(name, crashed=False)
-    return int(worker.exitcode or 0)
 
 
-def _end_with_the_launcher() -> None:
-    """The launcher holds the other end of standard input, which closes however it ends."""
+def _end_with_the_supervisor() -> None:
+    """The supervisor holds the other end of standard input, which closes however it ends."""
     os.read(sys.stdin.fileno(), 1)
-    os.killpg(0, signal.SIGKILL)
+    _end()
+
+
+def _end() -> None:
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    main()

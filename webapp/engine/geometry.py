@@ -1,11 +1,17 @@
 """Boxes of four corners (4, 2), clockwise from the text's top left."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
 
 def height(corners: np.ndarray) -> float:
     return float(np.hypot(*(corners[3] - corners[0])))
+
+
+def length(corners: np.ndarray) -> float:
+    return float(np.hypot(*(corners[1] - corners[0])))
 
 
 def area(corners: np.ndarray) -> float:
@@ -20,10 +26,21 @@ def stretch(corners: np.ndarray, start: float, end: float) -> np.ndarray:
     )
 
 
-def shared_areas(box: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The area that `box` shares with each of `others` (N, 4, 2)."""
-    shared = np.zeros(len(others))
-    near = ((others.min(axis=1) < box.max(axis=0)) & (others.max(axis=1) > box.min(axis=0))).all(axis=1)
-    for index in np.flatnonzero(near):
-        shared[index] = cv2.intersectConvexConvex(box.astype(np.float32), others[index].astype(np.float32))[0]
-    return shared
+class Boxes:
+    """A growing set of boxes that quickly finds those that meet another: a newspaper page has thousands."""
+
+    def __init__(self, boxes: Iterable[np.ndarray] = ()) -> None:
+        self._boxes: list[np.ndarray] = []
+        self._bounds = np.empty((4, 0))  # left, top, -right and -bottom of each
+        for box in boxes:
+            self.add(box)
+
+    def add(self, box: np.ndarray) -> None:
+        self._boxes.append(box.astype(np.float32))
+        self._bounds = np.column_stack([self._bounds, [*box.min(axis=0), *-box.max(axis=0)]])
+
+    def meeting(self, box: np.ndarray) -> list[tuple[np.ndarray, float]]:
+        """Each box near `box`, with the area that the two share."""
+        reach = np.concatenate([box.max(axis=0), -box.min(axis=0)])
+        near = (self._boxes[index] for index in np.flatnonzero((self._bounds < reach[:, None]).all(axis=0)))
+        return [(other, cv2.intersectConvexConvex(box.astype(np.float32), other)[0]) for other in near]

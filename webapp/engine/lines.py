@@ -28,17 +28,16 @@ class PlacedWord:
 
 def distinct(boxes: Sequence[np.ndarray], taken: Sequence[np.ndarray] = (), most: int | None = None) -> list[int]:
     """Indexes of the boxes that overlap no earlier one that was kept, and none of `taken`."""
-    places = np.array([*taken, *boxes]).reshape(-1, 4, 2)
-    areas = np.array([geometry.area(box) for box in places])
-    held = np.arange(len(places)) < len(taken)
+    held = geometry.Boxes(taken)
     kept: list[int] = []
-    for index in range(len(taken), len(places)):
+    for index, box in enumerate(boxes):
         if len(kept) == most:
             break
-        shared = geometry.shared_areas(places[index], places[held])
-        if not (shared > _SAME_PLACE * np.minimum(areas[index], areas[held])).any():
-            held[index] = True
-            kept.append(index - len(taken))
+        if all(
+            shared <= _SAME_PLACE * min(geometry.area(box), geometry.area(other)) for other, shared in held.meeting(box)
+        ):
+            held.add(box)
+            kept.append(index)
     return kept
 
 

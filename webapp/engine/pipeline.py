@@ -62,7 +62,7 @@ class Pipeline:
         promise = scores * (boxes[:, 1, 0] - boxes[:, 0, 0])
         order = np.argsort(-promise * passed, kind="stable")[: passed.sum()]
         words: list[PlacedWord] = []
-        settled = np.empty((0, 4, 2))
+        settled = geometry.Boxes()
         for done, index in enumerate(order):
             progress("reading", 0.25 + 0.75 * done / len(order))
             box, score = boxes[index], float(scores[index])
@@ -72,8 +72,7 @@ class Pipeline:
             if kept := acceptance.accepted_words(reading.words, score):
                 words += _place(kept, box, score)
                 if reading.confidence >= _SETTLED:
-                    span = geometry.stretch(box, kept[0].characters[0].left, kept[-1].characters[-1].right)
-                    settled = np.concatenate([settled, span[None]])
+                    settled.add(geometry.stretch(box, kept[0].characters[0].left, kept[-1].characters[-1].right))
             else:
                 unread = Line(lines.to_polygon(box), round(score, 3), confidence=0.0)
                 line = lines.to_line(_place(reading.words, box, score)) if reading.words else unread
@@ -93,14 +92,15 @@ def _place(words: Sequence[Word], box: np.ndarray, score: float) -> list[PlacedW
     ]
 
 
-def _is_covered(box: np.ndarray, settled: np.ndarray) -> bool:
-    height = geometry.height(box)
-    heights = settled[:, 3, 1] - settled[:, 0, 1]
-    lengths = geometry.shared_areas(box, settled) / np.minimum(heights, height)
-    return bool(
-        lengths[height < _TALLER * heights].sum()
-        >= max(_COVERED, 1 - height / (box[1, 0] - box[0, 0])) * (box[1, 0] - box[0, 0])
+def _is_covered(box: np.ndarray, settled: geometry.Boxes) -> bool:
+    """Whether settled readings leave no room in `box` for another letter."""
+    height, length = geometry.height(box), geometry.length(box)
+    covered = sum(
+        shared / min(height, geometry.height(other))
+        for other, shared in settled.meeting(box)
+        if height < _TALLER * geometry.height(other)
     )
+    return length - covered <= min((1 - _COVERED) * length, height)
 
 
 def _within(found: Sequence[Line], width: int, height: int) -> tuple[Line, ...]:

@@ -1,6 +1,6 @@
 """A Celery broker in an SQLite file, so that a laptop needs no server.
 
-A message is deleted as it is taken. Nothing here is durable, and the file may be deleted at any time.
+A message is deleted as it is taken. The file may be deleted at any time.
 """
 
 import sqlite3
@@ -20,7 +20,6 @@ class Channel(virtual.Channel):
 
     def _execute(self, statement: str, *values: str | int) -> list[Any]:
         with closing(sqlite3.connect(settings.BROKER_PATH, timeout=20, isolation_level=None)) as database:
-            database.execute("PRAGMA synchronous = OFF")
             database.execute(_SCHEMA)
             return database.execute(statement, values).fetchall()
 

@@ -60,7 +60,6 @@ class Worker(models.Model):
     """A Celery worker's last sign of life."""
 
     name = models.CharField(max_length=300, primary_key=True)
-    slots = models.PositiveIntegerField()
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

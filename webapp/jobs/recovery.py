@@ -3,7 +3,7 @@
 import socket
 from datetime import timedelta
 
-from django.db.models import F, Sum
+from django.db.models import F
 from django.utils import timezone
 
 from webapp.jobs import queue
@@ -20,13 +20,12 @@ def worker_name(pid: int) -> str:
     return f"textsift-{pid}@{socket.gethostname()}"
 
 
-def beat(name: str, slots: int) -> None:
-    Worker.objects.update_or_create(name=name, defaults={"slots": slots, "seen_at": timezone.now()})
+def beat(name: str) -> None:
+    Worker.objects.update_or_create(name=name, defaults={"seen_at": timezone.now()})
 
 
-def live_slots() -> int:
-    """How many jobs the living workers can run at once."""
-    return Worker.objects.filter(seen_at__gt=timezone.now() - _SILENCE).aggregate(n=Sum("slots", default=0))["n"] or 0
+def live_workers() -> int:
+    return Worker.objects.filter(seen_at__gt=timezone.now() - _SILENCE).count()
 
 
 def retire(name: str, *, crashed: bool) -> None:
@@ -46,7 +45,7 @@ def sweep() -> None:
     for job in running.filter(lease_until__lt=now):
         _interrupted(job)
     # Behind busy workers a job may rightly wait for hours, so age alone is no reason to send it again.
-    if running.count() < live_slots() and not Job.objects.filter(claimed_at__gt=now - _IDLE).exists():
+    if running.count() < live_workers() and not Job.objects.filter(claimed_at__gt=now - _IDLE).exists():
         waiting = Job.objects.filter(state=State.QUEUED, sent_at__lt=now - _IDLE)
         for job in waiting.order_by("sent_at")[:_RESEND_AT_ONCE]:
             queue.requeue(job, {"state": State.QUEUED})

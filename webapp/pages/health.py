@@ -10,7 +10,7 @@ from webapp.jobs import recovery
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        checks = {"database": True, "worker": recovery.live_slots() > 0}
+        checks = {"database": True, "worker": recovery.live_workers() > 0}
     except DatabaseError:
         checks = {"database": False, "worker": False}
     return JsonResponse(checks, status=200 if all(checks.values()) else 503)

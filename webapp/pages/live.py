@@ -47,7 +47,7 @@ def render_page(
 
 
 def worker_notice() -> list[Fragment]:
-    return [] if recovery.live_slots() else [Fragment("live/no_worker.html", "no-worker", dict)]
+    return [] if recovery.live_workers() else [Fragment("live/no_worker.html", "no-worker", dict)]
 
 
 def pager(page: Page[Any], **filters: str) -> list[Fragment]:

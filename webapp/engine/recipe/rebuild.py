@@ -66,17 +66,16 @@ def _sorted_candidates(
     scene: Scene, random: np.random.Generator, most: int = _REGIONS_OF_EACH_KIND
 ) -> tuple[list[Candidate], list[Candidate]]:
     """Some of a scene's candidates that are no line of text, and some that are. Doubtful ones are left out."""
-    lines = np.array([line.corners for line in scene.lines]).reshape(-1, 4, 2)
-    heights = np.array([geometry.height(line) for line in lines])
+    lines = geometry.Boxes(line.corners for line in scene.lines)
     others: list[Candidate] = []
     texts: list[Candidate] = []
     candidates = find_candidates(scene.pixels)
     for index in random.permutation(len(candidates)):
         candidate = candidates[index]
-        shares = geometry.shared_areas(candidate.corners, lines) / geometry.area(candidate.corners)
-        ratios = geometry.height(candidate.corners) / heights
-        if ((shares > 0.65) & (ratios > 0.7) & (ratios < 1.5)).any():
+        area, height = geometry.area(candidate.corners), geometry.height(candidate.corners)
+        met = [(shared / area, height / geometry.height(line)) for line, shared in lines.meeting(candidate.corners)]
+        if any(share > 0.65 and 0.7 < ratio < 1.5 for share, ratio in met):
             texts.append(candidate)
-        elif not ((shares > 0.1) & (ratios > 0.4) & (ratios < 2.4)).any():
+        elif not any(share > 0.1 and 0.4 < ratio < 2.4 for share, ratio in met):
             others.append(candidate)
     return others[:most], texts[: 2 * most]

@@ -35,7 +35,6 @@ class Migration(migrations.Migration):
             name="Worker",
             fields=[
                 ("name", models.CharField(max_length=300, primary_key=True, serialize=False)),
-                ("slots", models.PositiveIntegerField()),
                 ("seen_at", models.DateTimeField()),
             ],
         ),

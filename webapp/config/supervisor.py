@@ -1,0 +1,60 @@
+"""Keeps Celery workers alive. Each reads one file at a time, so a crash costs no other file anything."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from webapp.jobs import recovery
+from webapp.jobs.ticker import Ticker
+
+logger = logging.getLogger(__name__)
+
+_WATCH_SECONDS = 1
+_STOP_SECONDS = 2
+_ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+
+Process = subprocess.Popen[bytes]
+
+
+@contextmanager
+def workers(count: int) -> Iterator[None]:
+    """Run `count` workers for the length of the block. Jobs in hand then go back to the queue."""
+    processes = [_start() for _ in range(count)]
+
+    def replace_the_dead() -> None:
+        for index, process in enumerate(processes):
+            if process.poll() is not None:
+                logger.warning("A worker ended with status %s. Starting another.", process.returncode)
+                processes[index] = _start()
+                _end(process, crashed=True)
+
+    try:
+        with Ticker(replace_the_dead, _WATCH_SECONDS):
+            yield
+    finally:
+        for process in processes:
+            process.terminate()  # an idle worker ends by itself; a busy one is not waited for
+        for process in processes:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_STOP_SECONDS / count)
+        for process in processes:
+            _end(process, crashed=False)
+
+
+def _start() -> Process:
+    """In a process group of its own, so that Ctrl-C reaches only this process."""
+    command = [sys.executable, "-P", "-m", "webapp.config.worker"]
+    environment = os.environ | _ONE_CORE
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment, start_new_session=True
+    )
+
+
+def _end(process: Process, *, crashed: bool) -> None:
+    with process, suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    recovery.retire(recovery.worker_name(process.pid), crashed=crashed)
