@@ -11,11 +11,15 @@ from recognizer.perceptron import Perceptron
 from recognizer.reading import Character, Reading, Word
 from recognizer.spelling import Choice
 
-_SURE = 0.93  # a reading this confident is not tried again with other ink
+_SURE = 0.985  # a reading this confident is not tried again with other ink
 _HOPELESS = 0.25  # nor one this poor with another threshold
 _BREAK_EVEN = 0.55  # a character less confident than this counts against a reading
-_CLUTTER_COST = 1.0  # nats
+_LISTED = 0.15  # for each character of a listed word
+_CLUTTER_COST = 2.0  # nats
 _CHOICE_RANGE = 5.0  # nats; the search for a word ignores paths this far behind the best
+_TELLING_LENGTH = 3  # nearly any two letters are in the word list
+_SMALL_MARKS = ".,:;'-"
+_LEAST_DOUBT = 0.01
 _CHOICES = 4
 _RUNNERS_UP = 3
 _LEAST_RUNNER_UP = 0.002
@@ -61,13 +65,14 @@ class GlyphReader:
                 text = "".join(choice.text for choice in settled)
                 places = (strip.crop_columns(columns[spans]) - ink.MARGIN_X) / length
                 characters = self._characters(text, scores[spans], places)
-                words.append(Word(characters, spelling.is_listed(text, self.words)))
+                words.append(Word(characters, len(text) >= _TELLING_LENGTH and spelling.is_listed(text, self.words)))
         return Reading(tuple(words))
 
     def _search(self, lattice: cuts.Lattice, scores: np.ndarray) -> tuple[list[Choice], list[list[Choice]]]:
         """The glyphs of the best path through the lattice, and for each piece the choices that come close to it."""
         names = [*self.alphabet, ""]
         usable = np.c_[scores[:, : len(self.alphabet)], scores[:, -1] - _CLUTTER_COST]
+        usable[:, :-1] -= self._swallowed_marks(lattice, scores)[:, None]
         tops: list[float] = usable.max(axis=1).tolist()
         spans: list[list[int]] = lattice.spans.tolist()
         count = len(lattice.pieces)
@@ -93,13 +98,26 @@ class GlyphReader:
             count = spans[via[count]][0]
         return [choice for choice in reversed(path) if choice.text], choices
 
+    def _swallowed_marks(self, lattice: cuts.Lattice, scores: np.ndarray) -> np.ndarray:
+        """Each span's cost for starting or ending with what is plainly a mark.
+
+        "4." looks much like "4" to the classifier, and 4.50 must not become 450.
+        """
+        first, last = lattice.spans[:, 0], lattice.spans[:, 1] - 1
+        alone = first == last
+        chance = np.exp(scores[alone][:, [self.alphabet.index(mark) for mark in _SMALL_MARKS]]).sum(axis=1)
+        cost = np.zeros(len(lattice.pieces), np.float32)
+        cost[first[alone]] = -np.log(np.maximum(1 - chance, _LEAST_DOUBT))
+        return np.where(alone, 0, np.maximum(cost[first], cost[last]))
+
     def _split_at_spaces(self, path: list[Choice], columns: np.ndarray) -> list[list[Choice]]:
         if len(path) == 1:
             return [path]
         codes = np.array([self.alphabet.index(choice.text) for choice in path])
         gaps = spaces.describe_gaps(columns[[choice.span for choice in path]], codes, len(self.alphabet))
-        breaks = np.flatnonzero(self.gaps.log_probabilities(gaps).argmax(axis=1)) + 1
-        return [path[start:end] for start, end in pairwise([0, *breaks.tolist(), len(path)])]
+        joined, parted = self.gaps.log_probabilities(gaps).T
+        bounds = spelling.word_bounds("".join(choice.text for choice in path), (parted - joined).tolist(), self.words)
+        return [path[start:end] for start, end in pairwise(bounds)]
 
     @cached_property
     def _kinds(self) -> np.ndarray:
@@ -122,5 +140,8 @@ class GlyphReader:
 
 
 def _merit(reading: Reading) -> float:
-    """Favours more characters if they are sure ones, and fewer if they are not."""
-    return sum(character.confidence - _BREAK_EVEN for character in reading.characters) if reading.words else -np.inf
+    """Favours listed words, and more characters if they are sure ones."""
+    if not reading.words:
+        return -np.inf
+    listed = sum(len(word.text) for word in reading.words if word.listed)
+    return sum(character.confidence - _BREAK_EVEN for character in reading.characters) + _LISTED * listed

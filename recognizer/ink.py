@@ -38,6 +38,9 @@ def separate(grey: np.ndarray, threshold: float) -> np.ndarray:
     Grey levels above the threshold are kept: in small print they are all that tells an e from a c.
     """
     strokes = cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, _WIDER_THAN_A_STROKE, borderType=cv2.BORDER_REPLICATE)
+    # Between outlined letters the ground looks like a stroke too, but it reaches the crop's edge with no dip.
+    from_above, from_below = np.minimum.accumulate(grey), np.minimum.accumulate(grey[::-1])[::-1]
+    strokes = np.minimum(strokes, grey - np.maximum(from_above, from_below))
     peaks = strokes[MARGIN_Y + 3 : -MARGIN_Y - 3].max(axis=0, keepdims=True)
     ranked = np.sort(peaks[0, MARGIN_X:-MARGIN_X])
     floor = max(float(ranked[len(ranked) * 9 // 10]) * _LEAST_LOCAL_CONTRAST, 1.0)

@@ -13,9 +13,10 @@ ALPHABET = string.ascii_letters + string.digits + PUNCTUATION + "".join(ACCENTED
 _PATTERNS = """
     9 9 99 99 99 999 999 9999 9999 99999 9999999 9.99 99.99 9,999 99:99 99/99/9999 999-9999 99-99 99% $9.99 $99
     £99 £9.99 €99 99€ #99 +99 (999) 9th 9am 9pm 9x9 A9 A99 AA99AAA AA AAA AAAA A A. A&A ~.com ~.com ~.co.uk 9.99
-    www.~.com www.~.org ~@~.net ~-~ ~/~ ~'s & & - - + = * / €
+    www.~.com www.~.org ~@~.net ~-~ ~/~ ~'s ~'s
+    ~'t I'm I I I a a ...~ & & - - + = * / €
 """
-_ENDINGS = ".....,,,,,::;!!??*"
+_ENDINGS = (*"......,,,,,,::;!!??*", "...")
 _BRACKETS = (("(", ")"), ("(", ")"), ('"', '"'), ("'", "'"))
 
 

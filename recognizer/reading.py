@@ -16,7 +16,7 @@ class Character:
 
 @dataclass(frozen=True)
 class Word:
-    """Characters between two spaces. `listed` says that the word list knows the word."""
+    """Characters between two spaces. `listed` says that the word list vouches for the word."""
 
     characters: tuple[Character, ...]
     listed: bool = False

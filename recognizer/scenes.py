@@ -161,7 +161,7 @@ def _paint_text(
     opposite = np.float32(0 if ink.mean() > 110 else 255)
     reach = max(round(size * random.uniform(0.03, 0.08)), 1)
     effect = random.random()
-    if effect < (0.5 if busy > 25 else 0.07):
+    if effect < (0.5 if busy > 25 else 0.12):
         outline = cv2.dilate(cover, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1)))
         band += (opposite - band) * outline[..., None]
     elif effect > 0.9:

@@ -6,6 +6,7 @@ word list breaks ties. Neither can overrule a glyph that the classifier is sure 
 
 import heapq
 from collections.abc import Container, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +54,24 @@ def kind(character: str) -> int:
 
 def is_listed(word: str, listed: Container[str]) -> bool:
     return word.strip(_MARKS).lower().removesuffix("'s") in listed
+
+
+def word_bounds(text: str, odds: Sequence[float], listed: Container[str]) -> list[int]:
+    """Where the words of unspaced `text` start, and its length, given each gap's log odds of being a space.
+
+    A gap that is nearly a space becomes one if that turns an unknown word into listed ones.
+    """
+    bounds = [0]
+    for start, end in pairwise([0, *(at for at, value in enumerate(odds, 1) if value > 0), len(text)]):
+        ties = [at for at in range(start + 1, end) if odds[at - 1] > -TIE]
+        best: dict[int, tuple[float, list[int]]] = {start: (0.0, [])}
+        for stop in [*ties, end]:
+            gap = odds[stop - 1] if stop < end else 0.0
+            ways = [(s + gap, [*ends, stop]) for at, (s, ends) in best.items() if is_listed(text[at:stop], listed)]
+            if ways:
+                best[stop] = max(ways)
+        bounds += best[end][1] if end in best else [end]
+    return bounds
 
 
 def settle(choices: Sequence[Sequence[Choice]], first: int, last: int, listed: Container[str]) -> list[Choice]:

@@ -12,7 +12,7 @@ from verifier.edges import find_edges
 STRIP_HEIGHT = 16  # pixels; the paper's
 _LONGEST_STRIP = 512  # columns about the centre; the verdict gives no weight to what lies farther out
 
-_ENLARGE_UP_TO = 1_000_000  # pixels; pictures of screen size hold print under LOWEST pixels high
+_ENLARGE_UP_TO = 900_000  # pixels; pictures smaller than 720p often hold print under LOWEST pixels high
 _FINEST_LEVEL = 40_000_000  # pixels; a larger picture is searched from half its size, to bound memory
 
 

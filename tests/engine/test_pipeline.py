@@ -2,8 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import ImageDraw, ImageFont
 
+from recognizer.reading import Character, Word
 from tests import pictures
+from webapp.engine import lines
 
 
 def texts(result):
@@ -31,6 +34,28 @@ def test_text_that_fills_the_picture_stays_inside_it(pipeline):
     assert line.text == pictures.NOTICE
     assert (np.array(line.polygon) >= 0).all()
     assert (np.array(line.polygon) <= image.size).all()
+
+
+def test_an_outlined_subtitle_is_read_over_a_busy_picture(pipeline):
+    image = pictures.texture(2, (640, 200))
+    style = {"font": ImageFont.load_default(34), "stroke_width": 2, "stroke_fill": "black"}
+    ImageDraw.Draw(image).text((40, 130), "We should have left before dawn.", "white", **style)
+    assert texts(pipeline.read(np.asarray(image))) == ["We should have left before dawn."]
+
+
+def test_each_place_goes_to_the_words_that_together_have_most_merit_there():
+    def word(text, left, right, merit):
+        corners = np.array([[left, 0], [right, 0], [right, 20], [left, 20]], float)
+        return lines.PlacedWord(Word(tuple(Character(letter, 1, 0, 1) for letter in text)), corners, 1, merit)
+
+    run_together = [word("foryou", 0, 60, 3), word("tomorrow", 70, 150, 4)]
+    cut_short = [word("for", 0, 28, 2), word("you", 32, 60, 2), word("tom", 70, 100, 1)]
+    assert [line.text for line in lines.assemble([run_together, cut_short])] == ["for you tomorrow"]
+
+
+@pytest.mark.parametrize("text", ["OK", "42", "100", "1101", "I am in"])
+def test_short_text_and_plain_digits_are_kept(pipeline, text):
+    assert texts(pipeline.read(np.asarray(pictures.sign(text)))) == [text]
 
 
 def test_texture_gives_rejected_candidates_and_no_lines(pipeline):

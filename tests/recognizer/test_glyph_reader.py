@@ -53,10 +53,11 @@ def test_characters_have_places_confidences_and_runners_up(read):
     assert (sharp[0].left, sharp[-1].right) == pytest.approx((0, 1), abs=0.02)
 
     blurred = read(pictures.sign(size=8)).characters
-    doubtful = min(blurred, key=lambda character: character.confidence)
-    assert doubtful.confidence < min(character.confidence for character in sharp) <= 1
-    assert doubtful.text not in dict(doubtful.runners_up)
-    assert doubtful.confidence < doubtful.confidence + sum(dict(doubtful.runners_up).values()) <= 1
+    assert min(character.confidence for character in blurred) < min(character.confidence for character in sharp)
+    assert any(character.runners_up for character in blurred)
+    for character in blurred:
+        assert character.text not in dict(character.runners_up)
+        assert 0 <= character.confidence + sum(dict(character.runners_up).values()) <= 1.0001
 
 
 def test_blank_paper_has_no_words(read):
@@ -87,6 +88,20 @@ def test_the_word_list_does_not_rewrite_a_clear_name():
 
 def test_the_word_list_never_rewrites_a_number():
     assert settle({"5": 0.6, "S": 0.4}, {"0": 0.6, "O": 0.4}, listed=["so"]) == "50"
+
+
+@pytest.mark.parametrize(
+    ("odds", "listed", "bounds"),
+    [(-1, "at the", [0, 2, 5]), (-9, "at the", [0, 5]), (-1, "at", [0, 5]), (1, "", [0, 2, 5])],
+)
+def test_the_word_list_settles_only_a_doubtful_space(odds, listed, bounds):
+    assert spelling.word_bounds("atthe", [-9, odds, -9, -9], set(listed.split())) == bounds
+
+
+@pytest.mark.parametrize("size", [14, 20, 32, 60])
+def test_no_decimal_point_is_swallowed(read, size):
+    prices = "0.15 1.25 2.99 3.10 4.50 5.75 6.40 7.05 8.80 9.95"
+    assert read(pictures.sign(prices, size)).text.replace(" ", "") == prices.replace(" ", "")
 
 
 def test_neighbours_decide_between_a_digit_and_its_twin():

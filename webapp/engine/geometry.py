@@ -41,6 +41,14 @@ class Boxes:
 
     def meeting(self, box: np.ndarray) -> list[tuple[np.ndarray, float]]:
         """Each box near `box`, with the area that the two share."""
+        return [(self._boxes[index], shared) for index, shared in self._shared_areas(box)]
+
+    def overlapping(self, box: np.ndarray, share: float) -> set[int]:
+        """Indexes of the boxes that have more than `share` of the smaller one's area in common with `box`."""
+        found = self._shared_areas(box)
+        return {index for index, shared in found if shared > share * min(area(box), area(self._boxes[index]))}
+
+    def _shared_areas(self, box: np.ndarray) -> list[tuple[int, float]]:
         reach = np.concatenate([box.max(axis=0), -box.min(axis=0)])
-        near = (self._boxes[index] for index in np.flatnonzero((self._bounds < reach[:, None]).all(axis=0)))
-        return [(other, cv2.intersectConvexConvex(box.astype(np.float32), other)[0]) for other in near]
+        near = np.flatnonzero((self._bounds < reach[:, None]).all(axis=0)).tolist()
+        return [(index, cv2.intersectConvexConvex(box.astype(np.float32), self._boxes[index])[0]) for index in near]

@@ -33,19 +33,38 @@ def distinct(boxes: Sequence[np.ndarray], taken: Sequence[np.ndarray] = (), most
     for index, box in enumerate(boxes):
         if len(kept) == most:
             break
-        if all(
-            shared <= _SAME_PLACE * min(geometry.area(box), geometry.area(other)) for other, shared in held.meeting(box)
-        ):
+        if not held.overlapping(box, _SAME_PLACE):
             held.add(box)
             kept.append(index)
     return kept
 
 
-def assemble(words: Sequence[PlacedWord]) -> list[Line]:
+def assemble(readings: Sequence[Sequence[PlacedWord]]) -> list[Line]:
     """Lines in reading order: from the top down, and from left to right where they share a row."""
-    ranked = sorted(words, key=lambda word: -word.merit)
-    kept = [ranked[index] for index in distinct([word.corners for word in ranked])]
-    return _in_reading_order([to_line(row) for row in _join(kept)])
+    return _in_reading_order([to_line(row) for row in _join(_best_words(readings))])
+
+
+def _best_words(readings: Sequence[Sequence[PlacedWord]]) -> list[PlacedWord]:
+    """Where readings dispute a place, keep the side with more merit there, be it one word or several."""
+    places = geometry.Boxes()
+    words: list[PlacedWord] = []
+    standing: set[int] = set()
+    for reading in sorted(readings, key=lambda reading: -sum(word.merit for word in reading)):
+        disputes: list[tuple[list[PlacedWord], set[int]]] = []
+        for word in reading:
+            rivals = places.overlapping(word.corners, _SAME_PLACE) & standing
+            if disputes and rivals & disputes[-1][1]:
+                disputes[-1] = ([*disputes[-1][0], word], disputes[-1][1] | rivals)
+            else:
+                disputes.append(([word], rivals))
+        for challengers, rivals in disputes:
+            if not rivals or sum(word.merit for word in challengers) > sum(words[index].merit for index in rivals):
+                standing -= rivals
+                for word in challengers:
+                    standing.add(len(words))
+                    words.append(word)
+                    places.add(word.corners)
+    return [words[index] for index in sorted(standing)]
 
 
 def to_line(words: Sequence[PlacedWord]) -> Line:

@@ -13,7 +13,7 @@ from webapp.engine.lines import PlacedWord
 from webapp.engine.results import Line, PageResult
 
 MOST_REJECTED = 300  # kept for each page, the best scored first
-_SETTLED = 0.9  # confidence of a reading whose place need not be read again
+_SETTLED = 0.96  # confidence of a reading whose place need not be read again
 _COVERED = 0.85  # share of a candidate's length that settled readings must cover
 _TALLER = 1.7  # a candidate this much taller than a settled reading may be other text
 
@@ -44,9 +44,9 @@ class Pipeline:
         progress("verifying", 0.15)
         scores = self.verifier.verify([candidate.strip for candidate in candidates])
         boxes = np.array([candidate.corners for candidate in candidates]).reshape(-1, 4, 2)
-        words, rejected = self._read_candidates(pixels, boxes, scores, progress)
+        readings, rejected = self._read_candidates(pixels, boxes, scores, progress)
 
-        found = lines.assemble(words)
+        found = lines.assemble(readings)
         rejected.sort(key=lambda line: -line.verifier_score)
         places, taken = ([np.array(line.polygon) for line in group] for group in (rejected, found))
         rejected = [rejected[index] for index in lines.distinct(places, taken, MOST_REJECTED)]
@@ -55,13 +55,13 @@ class Pipeline:
 
     def _read_candidates(
         self, pixels: np.ndarray, boxes: np.ndarray, scores: np.ndarray, progress: Progress
-    ) -> tuple[list[PlacedWord], list[Line]]:
+    ) -> tuple[list[list[PlacedWord]], list[Line]]:
         """Long, likely candidates go first, so that fragments and copies of them need no reading."""
         passed = scores >= acceptance.GATE
         rejected = [Line(lines.to_polygon(boxes[i]), round(float(scores[i]), 3)) for i in np.flatnonzero(~passed)]
         promise = scores * (boxes[:, 1, 0] - boxes[:, 0, 0])
         order = np.argsort(-promise * passed, kind="stable")[: passed.sum()]
-        words: list[PlacedWord] = []
+        readings: list[list[PlacedWord]] = []
         settled = geometry.Boxes()
         for done, index in enumerate(order):
             progress("reading", 0.25 + 0.75 * done / len(order))
@@ -70,14 +70,14 @@ class Pipeline:
                 continue
             reading = self.reader.read(pixels, box)
             if kept := acceptance.accepted_words(reading.words, score):
-                words += _place(kept, box, score)
+                readings.append(_place(kept, box, score))
                 if reading.confidence >= _SETTLED:
                     settled.add(geometry.stretch(box, kept[0].characters[0].left, kept[-1].characters[-1].right))
             else:
                 unread = Line(lines.to_polygon(box), round(score, 3), confidence=0.0)
                 line = lines.to_line(_place(reading.words, box, score)) if reading.words else unread
                 rejected.append(replace(line, polygon=unread.polygon))
-        return words, rejected
+        return readings, rejected
 
 
 def _place(words: Sequence[Word], box: np.ndarray, score: float) -> list[PlacedWord]:

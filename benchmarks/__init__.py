@@ -1,0 +1,1 @@
+"""Timings that are too slow and too noisy to be tests."""
