@@ -1,23 +1,25 @@
 """The glyph reader: the eight steps in order, and the search for the best way to cut a line."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from recognizer import crops, cuts, glyph_features, ink, spaces, spelling, strips
+from recognizer import cuts, glyph_features, ink, spaces, spelling, strips
+from recognizer.crops import Region
 from recognizer.perceptron import Perceptron
 from recognizer.reading import Character, Reading, Word
 from recognizer.spelling import Choice
 
 _SURE = 0.985  # a reading this confident is not tried again with other ink
 _HOPELESS = 0.25  # nor one this poor with another threshold
+_SURE_OF_DIRECTION = 0.9
 _BREAK_EVEN = 0.55  # a character less confident than this counts against a reading
 _LISTED = 0.15  # for each character of a listed word
 _CLUTTER_COST = 2.0  # nats
 _CHOICE_RANGE = 5.0  # nats; the search for a word ignores paths this far behind the best
-_TELLING_LENGTH = 3  # nearly any two letters are in the word list
 _SMALL_MARKS = ".,:;'-"
 _LEAST_DOUBT = 0.01
 _CHOICES = 4
@@ -34,9 +36,13 @@ class GlyphReader:
     gaps: Perceptron
     words: frozenset[str]
 
-    def read(self, pixels: np.ndarray, corners: np.ndarray) -> Reading:
-        """Read the line at `corners` (4, 2) of a picture (H, W, 3), trying other ink while in doubt."""
-        grey = ink.tone(crops.cut_out(pixels, corners))
+    def read(self, regions: Sequence[Region]) -> list[Reading]:
+        readings = map(self._read_line, regions)
+        return [replace(reading, may_be_upside_down=_may_be_upside_down(reading)) for reading in readings]
+
+    def _read_line(self, region: Region) -> Reading:
+        """Tries other ink while in doubt."""
+        grey = ink.tone(ink.FRAME.cut_out(*region))
         usual, *others = ink.THRESHOLDS
         best = self._read_ink(grey, usual)
         if best.confidence < _SURE and _merit(inverse := self._read_ink(-grey, usual)) > _merit(best):
@@ -65,7 +71,9 @@ class GlyphReader:
                 text = "".join(choice.text for choice in settled)
                 places = (strip.crop_columns(columns[spans]) - ink.MARGIN_X) / length
                 characters = self._characters(text, scores[spans], places)
-                words.append(Word(characters, len(text) >= _TELLING_LENGTH and spelling.is_listed(text, self.words)))
+                words.append(
+                    Word(characters, len(text) >= spelling.TELLING_LENGTH and spelling.is_listed(text, self.words))
+                )
         return Reading(tuple(words))
 
     def _search(self, lattice: cuts.Lattice, scores: np.ndarray) -> tuple[list[Choice], list[list[Choice]]]:
@@ -137,6 +145,13 @@ class GlyphReader:
             others = [(self.alphabet[c], row[c]) for c in ranked if c != code and row[c] >= _LEAST_RUNNER_UP]
             characters.append(Character(character, row[code], left, right, tuple(others[:_RUNNERS_UP])))
         return tuple(characters)
+
+
+def _may_be_upside_down(reading: Reading) -> bool:
+    """Half of all letters still look like letters, but they spell nothing."""
+    return (
+        len(reading.characters) >= spelling.TELLING_LENGTH * 2 and _HOPELESS < reading.confidence < _SURE_OF_DIRECTION
+    )
 
 
 def _merit(reading: Reading) -> float:

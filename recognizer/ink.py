@@ -3,11 +3,14 @@
 import cv2
 import numpy as np
 
+from recognizer.crops import Frame
+
 # A crop shows the line's box TEXT_HEIGHT pixels high, with this much of its surroundings on each side.
 TEXT_HEIGHT = 24
 MARGIN_Y = 8
 MARGIN_X = 26
-CROP_HEIGHT = TEXT_HEIGHT + 2 * MARGIN_Y
+FRAME = Frame(TEXT_HEIGHT, MARGIN_X, MARGIN_Y)
+CROP_HEIGHT = FRAME.height
 
 # Ink is what lies above this share of the local contrast. The higher one parts letters that have run together.
 THRESHOLDS = (0.15, 0.45)

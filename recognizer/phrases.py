@@ -1,7 +1,7 @@
 """Made-up lines of text: words, numbers, codes and addresses, with their punctuation."""
 
 import string
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import accumulate
 from random import Random
 
@@ -9,7 +9,6 @@ ACCENTED = {"a": "àáâãäå", "c": "ç", "e": "èéê", "i": "í", "n": "ñ",
 PUNCTUATION = ".,:;!?'\"-()/&@%$£€#+=*"
 ALPHABET = string.ascii_letters + string.digits + PUNCTUATION + "".join(ACCENTED.values()) + "ÄÉÖÜ"
 
-# 9 stands for a digit, A for a capital and ~ for a word.
 _PATTERNS = """
     9 9 99 99 99 999 999 9999 9999 99999 9999999 9.99 99.99 9,999 99:99 99/99/9999 999-9999 99-99 99% $9.99 $99
     £99 £9.99 €99 99€ #99 +99 (999) 9th 9am 9pm 9x9 A9 A99 AA99AAA AA AAA AAAA A A. A&A ~.com ~.com ~.co.uk 9.99
@@ -18,6 +17,12 @@ _PATTERNS = """
 """
 _ENDINGS = (*"......,,,,,,::;!!??*", "...")
 _BRACKETS = (("(", ")"), ("(", ")"), ('"', '"'), ("'", "'"))
+
+
+def fill(pattern: str, word: Callable[[], str], random: Random) -> str:
+    """Put a digit for each 9 of a pattern, a capital for each A, and a word for each ~."""
+    choices = {"9": "0001" + string.digits, "A": string.ascii_uppercase}
+    return "".join(random.choice(choices[m]) if m in choices else word() if m == "~" else m for m in pattern)
 
 
 class Phrases:
@@ -33,7 +38,7 @@ class Phrases:
 
     def _token(self, random: Random) -> str:
         if random.random() < 0.22:
-            token = "".join(self._fill(mark, random) for mark in random.choice(_PATTERNS.split()))
+            token = fill(random.choice(_PATTERNS.split()), lambda: self._word(random), random)
         else:
             token = self._word(random)
         chance = random.random()
@@ -43,13 +48,6 @@ class Phrases:
             opening, closing = random.choice(_BRACKETS)
             return opening + token + closing
         return token
-
-    def _fill(self, mark: str, random: Random) -> str:
-        if mark == "9":
-            return random.choice("0001" + string.digits)
-        if mark == "A":
-            return random.choice(string.ascii_uppercase)
-        return self._word(random) if mark == "~" else mark
 
     def _word(self, random: Random) -> str:
         chance = random.random()

@@ -33,6 +33,7 @@ class Word:
 @dataclass(frozen=True)
 class Reading:
     words: tuple[Word, ...] = ()
+    may_be_upside_down: bool = False
 
     @property
     def text(self) -> str:

@@ -1,15 +1,19 @@
-"""Step 8 of the glyph reader: settle each word among its glyphs' runners-up.
+"""Step 8 of the glyph reader, and the last of the line readers: settle each word among its runners-up.
 
 Two things tip the balance: words seldom switch between digits, capitals and small letters, and the
 word list breaks ties. Neither can overrule a glyph that the classifier is sure of.
 """
 
 import heapq
+import math
 from collections.abc import Container, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+
+from recognizer.reading import Character, Word
 
 SMALL, CAPITAL, DIGIT, MARK, EDGE = range(5)
 # Cost, in nats, of one kind (row) being followed by another (column).
@@ -25,7 +29,10 @@ SWITCH_COST = np.array(
 _COSTS: list[list[float]] = SWITCH_COST.tolist()
 _SMALL_AFTER_CAPITALS = 2.5  # nats; "FOx" is rarer than "Fox"
 TIE = 3.0  # nats; a listed word wins if it is within this of the best reading
+_RIVAL, _RIVAL_OF_AN_ACCENT = 0.04, 0.25  # of a line reader's confidence in its first choice
+_DIGIT_TWINS = {"O": "0", "l": "1"}  # standing alone, the digit is far commoner
 _BEAM = 16
+TELLING_LENGTH = 3  # nearly any two letters are in the word list
 _MARKS = ".,:;!?'\"()*"
 
 
@@ -59,10 +66,16 @@ def is_listed(word: str, listed: Container[str]) -> bool:
 def word_bounds(text: str, odds: Sequence[float], listed: Container[str]) -> list[int]:
     """Where the words of unspaced `text` start, and its length, given each gap's log odds of being a space.
 
-    A gap that is nearly a space becomes one if that turns an unknown word into listed ones.
+    A gap that is nearly a space becomes one if that turns an unknown word into listed ones, and a gap
+    that is barely one closes if that turns unknown words into a listed one.
     """
+    spaces = [0]
+    for at, end in pairwise([*(at for at, value in enumerate(odds, 1) if value > 0), len(text)]):
+        parts = (text[spaces[-1] : at], text[at:end])
+        if odds[at - 1] > TIE or not is_listed("".join(parts), listed) or all(is_listed(p, listed) for p in parts):
+            spaces.append(at)
     bounds = [0]
-    for start, end in pairwise([0, *(at for at, value in enumerate(odds, 1) if value > 0), len(text)]):
+    for start, end in pairwise([*spaces, len(text)]):
         ties = [at for at in range(start + 1, end) if odds[at - 1] > -TIE]
         best: dict[int, tuple[float, list[int]]] = {start: (0.0, [])}
         for stop in [*ties, end]:
@@ -94,3 +107,34 @@ def settle(choices: Sequence[Sequence[Choice]], first: int, last: int, listed: C
     if 2 * sum(map(str.isdigit, best.text)) < len(best.text):  # a number is never respelled
         best = next((p for p in ranked if p.score >= best.score - TIE and is_listed(p.text, listed)), best)
     return [choice for choice in best.choices if choice.text]
+
+
+def respelled(word: Word, listed: Container[str]) -> Word:
+    """A line reader's word, with each doubtful letter or digit settled."""
+    twin = _DIGIT_TWINS.get(word.text, "")
+    if twin in dict(word.characters[0].runners_up):
+        return Word((_read_as(word.characters[0], twin),))
+    choices = [
+        [Choice(at, at + 1, text, math.log(chance)) for text, chance in _rivals(character)]
+        for at, character in enumerate(word.characters)
+    ]
+    is_telling = len(word.text) >= TELLING_LENGTH
+    if any(len(rivals) > 1 for rivals in choices):
+        settled = settle(choices, 0, len(choices), listed if is_telling else ())
+        word = Word(tuple(_read_as(word.characters[choice.span], choice.text) for choice in settled))
+    return replace(word, listed=is_telling and is_listed(word.text, listed))
+
+
+def _rivals(character: Character) -> list[tuple[str, float]]:
+    """The word list is English, so it takes away only an accent that is very doubtful."""
+    least = character.confidence * (_RIVAL if character.text.isascii() else _RIVAL_OF_AN_ACCENT)
+    others = [pair for pair in character.runners_up if pair[1] >= least and (character.text + pair[0]).isalnum()]
+    return [(character.text, character.confidence), *others]
+
+
+def _read_as(character: Character, text: str) -> Character:
+    """The chosen reading takes the place, and the confidence, of the network's first."""
+    if text == character.text:
+        return character
+    others = tuple((character.text if other == text else other, chance) for other, chance in character.runners_up)
+    return replace(character, text=text, runners_up=others)

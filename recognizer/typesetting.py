@@ -1,6 +1,7 @@
 """Set a line of text as a mask that remembers which character each pixel belongs to."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 
 import cv2
@@ -22,7 +23,7 @@ class Setting:
     owner: np.ndarray
 
 
-def typeset(text: str, face: Face, size: float, random: Random) -> Setting | None:
+def typeset(text: str, face: Face, size: float, random: Random, word_spacing: float = 1.0) -> Setting | None:
     """Set `text` at `size` pixels to the em with random spacing, weight and width, cropped to its ink."""
     text = " ".join("".join(c for c in text if c == " " or c in face.characters).split())
     if not text:
@@ -33,7 +34,7 @@ def typeset(text: str, face: Face, size: float, random: Random) -> Setting | Non
     for ligature, letters in LIGATURES.items():
         if ligature in face.characters and random.random() < 0.6:
             joined = joined.replace(letters, ligature)
-    cover, owner = _draw(joined, font, random, bilevel=hinted and random.random() < 0.2)
+    cover, owner = _draw(joined, font, word_spacing, random, bilevel=hinted and random.random() < 0.2)
     if not hinted:
         if random.random() < 0.15:
             pen = np.ones((random.randint(1, 3), random.randint(2, 3)), np.uint8)
@@ -50,10 +51,12 @@ def typeset(text: str, face: Face, size: float, random: Random) -> Setting | Non
     return Setting(text, cover[inked].astype(np.float32) / cover.max(), owner[inked])
 
 
-def _draw(text: str, font: ImageFont.FreeTypeFont, random: Random, bilevel: bool) -> tuple[np.ndarray, np.ndarray]:
+def _draw(
+    text: str, font: ImageFont.FreeTypeFont, word_spacing: float, random: Random, bilevel: bool
+) -> tuple[np.ndarray, np.ndarray]:
     em = int(font.size)
     tracking = em * random.choices([0, random.uniform(-0.07, 0.05), random.uniform(0.05, 0.4)], [5, 4, 1])[0]
-    space = max(font.getlength(" ") * random.uniform(0.55, 1.25), 0.16 * em) + max(tracking, 0)
+    space = word_spacing * max(font.getlength(" ") * random.uniform(0.55, 1.25), 0.16 * em) + max(tracking, 0)
     width = int(font.getlength(text) + (abs(tracking) + 1) * len(text) + space * text.count(" ")) + 4 * em
     cover, owner = np.zeros((2, 2 * em, width), np.uint8)
     pen = float(em)
@@ -63,19 +66,28 @@ def _draw(text: str, font: ImageFont.FreeTypeFont, random: Random, bilevel: bool
         if character == " ":
             pen += space + tracking
             continue
-        tile = Image.new("L", (3 * em, 2 * em))
-        draw = ImageDraw.Draw(tile)
-        draw.fontmode = "1" if bilevel else "L"
-        draw.text((em, round(1.4 * em)), character, 255, font, anchor="ls")
-        place = np.s_[:, round(pen) - em : round(pen) + 2 * em]
-        glyph = np.asarray(tile)[:, : cover[place].shape[1]]
+        glyph, left, top = _glyph(font, character, bilevel)
+        place = np.s_[top : top + len(glyph), round(pen) + left : round(pen) + left + glyph.shape[1]]
+        glyph = glyph[:, : cover[place].shape[1]]
         drawn = glyph > cover[place]
         owner[place][drawn] = number
         if character in LIGATURES:
             number += 1
-            drawn[:, : em + round(0.56 * font.getlength(character))] = False
+            drawn[:, : max(round(0.56 * font.getlength(character)) - left, 0)] = False
             owner[place][drawn] = number
         np.maximum(cover[place], glyph, out=cover[place])
         following = text[index + 1 : index + 2]
         pen += font.getlength(character + following) - font.getlength(following) + tracking
     return cover, owner
+
+
+@lru_cache(maxsize=400_000)
+def _glyph(font: ImageFont.FreeTypeFont, character: str, bilevel: bool) -> tuple[np.ndarray, int, int]:
+    """A character's ink, its first column counted from the pen, and its first row in the line."""
+    em = int(font.size)
+    tile = Image.new("L", (3 * em, 2 * em))
+    draw = ImageDraw.Draw(tile)
+    draw.fontmode = "1" if bilevel else "L"
+    draw.text((em, round(1.4 * em)), character, 255, font, anchor="ls")
+    left, top, right, bottom = tile.getbbox() or (em, 0, em + 1, 1)
+    return np.asarray(tile.crop((left, top, right, bottom))), left - em, top

@@ -1,12 +1,12 @@
-import os
+import functools
 import shutil
 from types import SimpleNamespace
 
 import pytest
 from django.test import Client
 
-from tests import pictures
-from tests.installation import PASSWORD
+from tests import pictures, pp_ocr
+from tests.installation import PASSWORD, stop_for_lack_of
 from webapp.accounts import teams
 from webapp.accounts.models import Membership, Role, User
 from webapp.detections import library, reading
@@ -16,20 +16,41 @@ from webapp.jobs import claims
 
 @pytest.fixture(scope="session")
 def program():
-    """Finds a program on PATH. Without it the test is skipped or, under CI, fails."""
+    """Finds a program on PATH."""
 
     def find(*names, install):
-        if path := next(filter(None, map(shutil.which, names)), None):
-            return path
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        return stop(f"This test needs {names[0]}. Install it with: {install}")
+        return next(filter(None, map(shutil.which, names)), None) or stop_for_lack_of(names[0], install)
 
     return find
 
 
 @pytest.fixture(scope="session")
 def pipeline():
-    return presets.load(presets.CLASSIC)[0]
+    return presets.ready(presets.classic())
+
+
+@pytest.fixture(scope="session")
+def pp_ocr_folder(tmp_path_factory):
+    return pp_ocr.lay_out(tmp_path_factory.mktemp("pp-ocr"))
+
+
+@pytest.fixture(scope="session")
+def named_pipeline(request):
+    def load(name):
+        folder = [request.getfixturevalue("pp_ocr_folder")] if name == "pretrained" else []
+        return presets.ready(getattr(presets, name)(*folder))
+
+    return functools.cache(load)
+
+
+@pytest.fixture(params=["builtin", "pretrained"])
+def neural(request, named_pipeline):
+    return named_pipeline(request.param)
+
+
+@pytest.fixture(params=["classic", "builtin", "pretrained"])
+def any_pipeline(request, named_pipeline):
+    return named_pipeline(request.param)
 
 
 @pytest.fixture

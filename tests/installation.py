@@ -11,6 +11,8 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
+from playwright.sync_api import expect
 from websockets.sync.client import connect
 
 ROOT = Path(__file__).parents[1]
@@ -27,11 +29,27 @@ def wait_for(condition, what="the condition"):
     raise AssertionError(f"Gave up waiting for {what}")
 
 
+def stop_for_lack_of(what, install):
+    """Skips the test or, under CI, fails it."""
+    stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+    stop(f"This test needs {what}. Install it with: {install}")
+
+
 def is_alive(process):
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def sign_up(page, site):
+    page.goto(site.link)
+    page.get_by_label("Username").fill("archivist")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password confirmation").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+    expect(page.get_by_text("Drop images here")).to_be_visible()
+    page.wait_for_load_state()
 
 
 class Installation:

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 NOTICE = "Gate 27 opens on Monday"
+HEADING = "News from the harbour"
 
 
 def sign(text=NOTICE, size=32, ink="black", ground="white", mode="RGB", canvas=None, at=(24, 20)):
@@ -15,6 +16,30 @@ def sign(text=NOTICE, size=32, ink="black", ground="white", mode="RGB", canvas=N
     _, _, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).multiline_textbbox(at, text, font, spacing=size // 2)
     image = Image.new(mode, canvas or (int(right) + at[0], int(bottom) + at[1]), ground)
     ImageDraw.Draw(image).multiline_text(at, text, ink, font, spacing=size // 2)
+    return image
+
+
+def write(image, text, at, size, degrees=0, ink="black"):
+    """Draw a line about the point `at`, turned anticlockwise."""
+    mask = sign(text, size, 255, 0, "L", at=(size, size)).rotate(degrees, Image.Resampling.BICUBIC, expand=True)
+    image.paste(ink, (at[0] - mask.width // 2, at[1] - mask.height // 2), mask)
+    return image
+
+
+def columns(texts, gutter, size=22):
+    """A heading over columns of justified lines."""
+    font = ImageFont.load_default(size)
+    width = round(max(font.getlength(line) for column in texts for line in column))
+    image = Image.new("RGB", (len(texts) * (width + gutter) - gutter + 60, 130 + 30 * len(texts[0])), "white")
+    draw = ImageDraw.Draw(image)
+    draw.text((image.width / 2, 40), HEADING, "black", ImageFont.load_default(40), anchor="mm")
+    for index, column in enumerate(texts):
+        for row, line in enumerate(column):
+            x, words = 30 + index * (width + gutter), line.split()
+            space = (width - font.getlength("".join(words))) / (len(words) - 1)
+            for word in words:
+                draw.text((x, 100 + 30 * row), word, "black", font)
+                x += font.getlength(word) + space
     return image
 
 

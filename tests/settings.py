@@ -3,8 +3,14 @@
 import os
 import tempfile
 
+from webapp.config.threads import ONE_CORE
+
 _folder = tempfile.TemporaryDirectory(prefix="textsift-tests-")
 os.environ["TEXTSIFT_DATA_DIR"] = _folder.name
+# No test reaches the real model hub, or depends on models that this machine happens to have.
+os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ.pop("TEXTSIFT_PRETRAINED_DIR", None)
+os.environ.update(ONE_CORE)
 
 from webapp.config.settings import *  # noqa: E402, F403
 

@@ -3,20 +3,21 @@
 A box here is (left, right, top, height, slope): `top` is its upper baseline's row at `left`.
 """
 
+import statistics
 from collections.abc import Iterator
+from itertools import pairwise
 
 import cv2
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
-from verifier.edges import Edges
+from verifier.edges import Edges, Outlines
+from verifier.neighbours import groups, nearest
 
 Box = tuple[float, float, float, float, float]
 
 LOWEST, HIGHEST = 8, 36  # pixels of line height looked for at one scale
-_LEAST_ASPECT = 0.9  # two letters; the paper too ignores lone characters
+_LEAST_ASPECT = 0.9  # two letters; a lone one is taken only beside a line
+_TRUSTED_LETTERS, _ROW_REACH = 4, 20  # that line's least length, and its distance in line heights
 
 _SIDEWAYS = np.ones((1, 13), np.uint8)
 _UP_AND_DOWN = np.ones((7, 7), np.uint8)
@@ -45,11 +46,10 @@ def _part(strokes: np.ndarray, left: int, top: int, depth: int) -> Iterator[Box]
         height = last - first
         if height < LOWEST - 2:
             continue
-        columns = np.flatnonzero(strokes[first:last].any(axis=0))
-        breaks = np.flatnonzero(np.diff(columns) > _WORD_GAP * min(height, HIGHEST / 2))
-        for start, end in zip(
-            columns[np.r_[0, breaks + 1]].tolist(), (columns[np.r_[breaks, -1]] + 1).tolist(), strict=True
-        ):
+        columns = np.nonzero(strokes[first:last].any(axis=0))[0]
+        breaks = (columns[1:] - columns[:-1] > _WORD_GAP * min(height, HIGHEST / 2)).nonzero()[0].tolist()
+        for before, after in pairwise([-1, *breaks, -1]):
+            start, end = int(columns[before + 1]), int(columns[after]) + 1
             if end - start < _LEAST_ASPECT * min(height, HIGHEST):
                 continue
             if height <= HIGHEST:
@@ -61,7 +61,8 @@ def _part(strokes: np.ndarray, left: int, top: int, depth: int) -> Iterator[Box]
 
 
 def _runs(flags: np.ndarray) -> list[list[int]]:
-    runs: list[list[int]] = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    padded = np.concatenate(([False], flags, [False]))
+    runs: list[list[int]] = (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2).tolist()
     return runs
 
 
@@ -81,29 +82,46 @@ def _reach(profile: np.ndarray, first: int, last: int) -> tuple[int, int]:
     return first - extent(range(first - 1, -1, -1)), last + extent(range(last, len(counts)))
 
 
-def lines_from_outlines(edges: Edges) -> Iterator[Box]:
+def lines_from_outlines(found: Outlines) -> Iterator[Box]:
     """Chain the outlines of letters that share their baselines. This follows sloping and widely spaced text."""
-    stats = cv2.connectedComponentsWithStats(edges.every, connectivity=8)[2][1:]
+    stats = found.stats
     width, height, length = stats[:, 2:].T
     outlines = stats[(height >= LOWEST - 2) & (height <= HIGHEST) & (length >= 0.9 * height + width), :4].astype(float)
     if not len(outlines):
         return
-    chains = _chain(outlines)
-    order = np.argsort(chains, kind="stable")
-    for members in np.split(outlines[order], np.flatnonzero(np.diff(chains[order])) + 1):
-        if len(members) > 1 or members[0, 2] >= 1.5 * members[0, 3]:
-            left, right, _, height, _ = box = _fit(members)
-            if LOWEST <= height <= 1.3 * HIGHEST and right - left >= _LEAST_ASPECT * height:
-                yield box
+    rows, lone = [], []
+    for members in (outlines[chain] for chain in _chains(outlines)):
+        left, right, _, height, _ = box = _fit(members)
+        if not LOWEST <= height <= 1.3 * HIGHEST:
+            continue
+        if right - left < (_LEAST_ASPECT if len(members) > 1 else 1.5) * height:
+            lone.append(box)
+            continue
+        yield box
+        if len(members) >= _TRUSTED_LETTERS:
+            rows.append(box)
+    yield from _in_rows(lone, rows)
 
 
-def _chain(outlines: np.ndarray) -> np.ndarray:
-    """Label outlines (N, 4) by line, joining each to its nearest fitting neighbour on the right."""
+def _in_rows(lone: list[Box], rows: list[Box]) -> Iterator[Box]:
+    """The lone letters, such as a table's digits, whose tops are level with that of a longer line."""
+    left, right, top, height, slope = np.reshape(rows, (-1, 5)).T
+    for box in lone if rows else ():
+        step = np.abs(top + slope * (box[0] - left) - box[2])
+        gap = np.maximum(left - box[1], box[0] - right)
+        fits = (
+            (step <= 0.15 * height) & (gap < _ROW_REACH * height) & (box[3] > 0.65 * height) & (box[3] < 1.1 * height)
+        )
+        if fits.any() and not ((gap <= 0) & (step < height / 2)).any():
+            yield box
+
+
+def _chains(outlines: np.ndarray) -> list[np.ndarray]:
+    """Group outlines (N, 4) by line, joining each to its nearest fitting neighbour on the right."""
     left, top, width, height = outlines.T
     right, bottom, row = left + width, top + height, 2.5 * (top + height / 2)  # neighbours are sought along rows
-    count = len(outlines)
-    others = KDTree(np.c_[left, row]).query(np.c_[right, row], k=range(1, min(_NEIGHBOURS, count) + 1))[1]
-    own = np.arange(count)[:, None]
+    others = nearest(np.c_[left, row], np.c_[right, row], _NEIGHBOURS)[1]
+    own = np.arange(len(outlines))[:, None]
     lower, higher = np.minimum(height[own], height[others]), np.maximum(height[own], height[others])
     overlap = np.minimum(bottom[own], bottom[others]) - np.maximum(top[own], top[others])
     fits = (
@@ -114,13 +132,13 @@ def _chain(outlines: np.ndarray) -> np.ndarray:
     )
     # The hole in a letter fits too, so one link would often end there.
     fits &= fits.cumsum(axis=1) <= 2
-    starts, ranks = np.nonzero(fits)
-    links = coo_array((np.ones(len(starts)), (starts, others[starts, ranks])), shape=(count, count))
-    chains: np.ndarray = connected_components(links, directed=False)[1]
-    return chains
+    return groups(others, fits)
 
 
 def _fit(outlines: np.ndarray) -> Box:
+    if len(outlines) == 1:  # most are, so they skip the arithmetic
+        x, y, columns, rows = outlines[0].tolist()
+        return x, x + columns, y, rows, 0.0
     left, top, width, height = outlines.T
     centre, bottom = left + width / 2, top + height
     start, end = left.min(), (left + width).max()
@@ -130,7 +148,7 @@ def _fit(outlines: np.ndarray) -> Box:
         half = len(order) // 2
         near, far = order[:half], order[-half:]
         run = np.maximum(centre[far] - centre[near], 1)
-        slope = float(np.median(np.r_[(bottom[far] - bottom[near]) / run, (top[far] - top[near]) / run]))
+        slope = statistics.median([*((bottom[far] - bottom[near]) / run), *((top[far] - top[near]) / run)])
     drop = slope * (centre - start)
     strays = len(outlines) // 12
     upper, lower = np.sort(top - drop)[strays], np.sort(bottom - drop)[-1 - strays]

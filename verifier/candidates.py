@@ -1,62 +1,45 @@
-"""Candidate text regions, from edges and baselines at every scale of a picture."""
+"""Candidate text regions at one scale, and the strip of each that the verifier looks at."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
 
 import cv2
 import numpy as np
 
-from verifier.baselines import LOWEST, Box, lines_from_blobs, lines_from_outlines
-from verifier.edges import find_edges
+from verifier.baselines import lines_from_blobs, lines_from_outlines
+from verifier.edges import find_edges, find_outlines
+from verifier.turned import turned_lines
 
 STRIP_HEIGHT = 16  # pixels; the paper's
-_LONGEST_STRIP = 512  # columns about the centre; the verdict gives no weight to what lies farther out
-
-_ENLARGE_UP_TO = 900_000  # pixels; pictures smaller than 720p often hold print under LOWEST pixels high
-_FINEST_LEVEL = 40_000_000  # pixels; a larger picture is searched from half its size, to bound memory
+_LONGEST_STRIP = 80  # columns; the verdict gives no weight to what lies farther from the centre
+_CENTRES = (0.5, 0.27, 0.77)  # shares of the length; no two fall in the gutters of equal columns
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """`corners` (4, 2) run clockwise from the top left. `strip` (STRIP_HEIGHT, W, 3) is the region, normalised."""
-
-    corners: np.ndarray
-    strip: np.ndarray
-
-
-def find_candidates(pixels: np.ndarray) -> list[Candidate]:
-    """Every region of a picture (H, W, 3) that might be a line of text. Several may show the same line."""
-    candidates = []
-    for level in _pyramid(pixels):
-        scale = np.array(pixels.shape[1::-1]) / level.shape[1::-1]
-        edges = find_edges(level)
-        for box in [*lines_from_outlines(edges), *lines_from_blobs(edges)]:
-            left, right, top, height, slope = box
-            end = top + slope * (right - left)
-            corners = np.array([[left, top], [right, end], [right, end + height], [left, top + height]])
-            candidates.append(Candidate(corners * scale, _strip(level, box)))
-    return candidates
+def find_lines(pixels: np.ndarray) -> list[np.ndarray]:
+    """The corners (4, 2) of every region of a picture (H, W, 3) that might be a line of text of ordinary size."""
+    edges = find_edges(pixels)
+    outlines = find_outlines(edges)
+    level = []
+    for left, right, top, height, slope in [*lines_from_outlines(outlines), *lines_from_blobs(edges)]:
+        end = top + slope * (right - left)
+        level.append(np.array([[left, top], [right, end], [right, end + height], [left, top + height]], float))
+    return [*level, *turned_lines(outlines)]
 
 
-def _pyramid(pixels: np.ndarray) -> Iterator[np.ndarray]:
-    if pixels.shape[0] * pixels.shape[1] <= _ENLARGE_UP_TO:
-        yield cv2.resize(pixels, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
-    while min(pixels.shape[:2]) >= LOWEST:
-        if pixels.shape[0] * pixels.shape[1] <= _FINEST_LEVEL:
-            yield pixels
-        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+def strips(pixels: np.ndarray, corners: np.ndarray) -> list[np.ndarray]:
+    """Strips (STRIP_HEIGHT, W, 3) of the region at `corners` (4, 2), level and normalised in height.
 
-
-def _strip(level: np.ndarray, box: Box) -> np.ndarray:
-    left, right, top, height, slope = box
-    step = height / STRIP_HEIGHT
-    columns = int(np.clip((right - left) / step, STRIP_HEIGHT, _LONGEST_STRIP))
-    start = (left + right - columns * step) / 2
+    The first is from its middle. A long region has two more, since its middle may be a gap between words or columns.
+    """
+    along, down = corners[1] - corners[0], corners[3] - corners[0]
+    length = STRIP_HEIGHT * math.hypot(*along) / math.hypot(*down)
+    columns = int(min(max(length, STRIP_HEIGHT), _LONGEST_STRIP))
     # Sampled at twice the size and then averaged, so that no stroke falls between samples.
-    half = step / 2
-    transform = np.array([[half, 0, start], [half * slope, half, top + slope * (start - left)]])
-    transform[:, 2] += half / 2 - 0.5
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    size = (2 * columns, 2 * STRIP_HEIGHT)
-    doubled = cv2.warpAffine(level, transform, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return cv2.resize(doubled, (columns, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)
+    across, below = along / (2 * length), down / (2 * STRIP_HEIGHT)
+    flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (2 * columns, 2 * STRIP_HEIGHT)
+    found = []
+    for centre in _CENTRES if length > 2 * _LONGEST_STRIP else _CENTRES[:1]:
+        start = corners[0] + centre * along + across * (0.5 - columns) + below / 2 - 0.5
+        transform = np.array([across, below, start]).T
+        doubled = cv2.warpAffine(pixels, transform, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        found.append(cv2.resize(doubled, (columns, STRIP_HEIGHT), interpolation=cv2.INTER_AREA))
+    return found

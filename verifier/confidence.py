@@ -11,7 +11,7 @@ from verifier.classifiers import Mlp, Svm, sigmoid
 
 SIGMA = 10.0  # pixels; the paper's
 _REACH = 2.5 * SIGMA  # windows farther out hold 1% of the weight, and are not scored
-_BATCH = 256  # regions; bounds the kernel matrix
+_BATCH = 32  # regions; their kernel matrix stays in the processor's cache
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,26 @@ class Edges:
     horizontal: np.ndarray
 
 
+@dataclass(frozen=True)
+class Outlines:
+    """Connected edges. A row of `stats` (N, 5) holds left, top, width, height and length; `labels` count from 1."""
+
+    labels: np.ndarray
+    stats: np.ndarray
+
+    def points(self, index: int) -> np.ndarray:
+        """The centres (M, 2) of one outline's pixels."""
+        left, top, width, height = self.stats[index, :4].tolist()
+        rows_and_columns = np.argwhere(self.labels[top : top + height, left : left + width] == index + 1)
+        centres: np.ndarray = rows_and_columns[:, ::-1] + np.array([left + 0.5, top + 0.5])
+        return centres
+
+
+def find_outlines(edges: Edges) -> Outlines:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(edges.every, connectivity=8)
+    return Outlines(labels, stats[1:])
+
+
 def find_edges(pixels: np.ndarray) -> Edges:
     """Edges of a picture (H, W, 3), each from the channel where it is strongest: red on green has no grey edge."""
     dx, dy = (cv2.Sobel(pixels, cv2.CV_16S, *order, borderType=cv2.BORDER_REPLICATE) for order in ((1, 0), (0, 1)))

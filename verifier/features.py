@@ -1,6 +1,7 @@
 """The paper's four texture features. Each is mapped once for a strip, then cut into windows."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -23,16 +24,21 @@ def windows(strip: np.ndarray, feature: str) -> np.ndarray:
 def _grey(strip: np.ndarray) -> np.ndarray:
     """Grey levels along the axis of most contrast, with unit deviation, the rarer extreme positive."""
     colours = strip.reshape(-1, 3).astype(np.float32)
-    colours -= colours.mean(axis=0)
-    variances, axes = np.linalg.eigh(colours.T @ colours / len(colours))
-    grey = colours @ axes[:, -1] / np.sqrt(variances[-1] + 4)
+    colours -= np.array(cv2.mean(strip)[:3], np.float32)
+    _, variances, axes = cv2.eigen(colours.T @ colours / len(colours))
+    grey = colours @ (axes[0] / np.sqrt(variances[0, 0] + 4))
     signed: np.ndarray = grey if (grey * grey) @ grey >= 0 else -grey
     return signed.reshape(strip.shape[:2])
 
 
 def _slide(maps: np.ndarray, width: int = WINDOW, step: int = STEP) -> np.ndarray:
     """Windows of maps (rows, W), each flattened: (N, rows * width)."""
-    views = sliding_window_view(maps, width, axis=1)[:, ::step]
+    return maps.take(_window_cells(*maps.shape, width, step))
+
+
+@lru_cache(maxsize=256)
+def _window_cells(rows: int, columns: int, width: int, step: int) -> np.ndarray:
+    views = sliding_window_view(np.arange(rows * columns).reshape(rows, columns), width, axis=1)[:, ::step]
     return views.transpose(1, 0, 2).reshape(views.shape[1], -1)
 
 

@@ -1,7 +1,6 @@
 import shutil
-from dataclasses import replace
 
-import numpy as np
+import cv2
 import pytest
 from django.db.models import ProtectedError
 
@@ -10,7 +9,8 @@ from webapp.assets import files
 from webapp.detections import library, reading, stored
 from webapp.detections.models import Line, Run
 from webapp.engine import presets
-from webapp.jobs import claims
+from webapp.engine.network_locator import NetworkLocator
+from webapp.jobs import claims, recovery
 from webapp.jobs.models import Job
 
 PAGES = ["First page", "Second page", "Third page"]
@@ -25,11 +25,26 @@ def texts(run):
     return [line.text for page in stored.file_result(run).pages for line in page.lines]
 
 
-def test_a_run_stores_what_the_pipeline_gave(add, pipeline):
+def test_a_run_stores_what_the_pipeline_gave(add, neural, pp_ocr_folder, monkeypatch):
+    preset = presets.builtin()
+    if isinstance(neural.locator, NetworkLocator):
+        monkeypatch.setenv("TEXTSIFT_PRETRAINED_DIR", str(pp_ocr_folder))
+        preset = presets.pretrained(pp_ocr_folder)
     run = add()
     assert (run.state, run.is_current) == ("done", True)
-    assert stored.file_result(run).pages[0].lines == pipeline.read(np.asarray(pictures.sign())).lines
-    assert run.model_names == presets.load(presets.CLASSIC)[1]
+    assert stored.file_result(run).pages[0].lines == neural.read(pictures.sign()).lines
+    assert run.model_names == preset.model_names
+
+
+def test_a_lone_job_takes_every_core_and_several_share_them(add, monkeypatch):
+    monkeypatch.setattr(presets, "cores", lambda: 4)
+    for name in ("one", "other"):
+        recovery.beat(name)
+    first, second = (add(pictures.encode(pictures.sign(size=size)), read=False) for size in (30, 32))
+    take_turn(first)
+    assert cv2.getNumThreads() == 2
+    take_turn(second)
+    assert cv2.getNumThreads() == 4
 
 
 def test_a_long_job_takes_turns_and_goes_on_from_its_last_page(add, monkeypatch):
@@ -52,12 +67,14 @@ def test_a_file_that_went_missing_fails_its_job_with_the_cause(add):
     assert "cannot be opened" in take_turn(run).job.error
 
 
-def test_a_job_keeps_the_models_that_it_was_queued_with(add, tmp_path, monkeypatch):
-    shipped = shutil.copy(presets.CLASSIC.reader, tmp_path / "glyphs.zip")
-    monkeypatch.setitem(presets.PRESETS, "auto", replace(presets.CLASSIC, reader=shipped))
+def test_a_job_keeps_the_models_that_it_was_queued_with(add, pp_ocr_folder, tmp_path, monkeypatch):
+    folder = shutil.copytree(pp_ocr_folder, tmp_path / "models")
+    monkeypatch.setenv("TEXTSIFT_PRETRAINED_DIR", str(folder))
     run = add(read=False)
-    shipped.write_bytes(b"replaced by an upgrade")
+    monkeypatch.delenv("TEXTSIFT_PRETRAINED_DIR")
+    shutil.rmtree(folder)
     assert texts(take_turn(run)) == [pictures.NOTICE]
+    assert run.model_names["reader"].startswith("PP-OCRv6_small_rec@")
     with pytest.raises(ProtectedError):
         run.reader.delete()
 

@@ -3,10 +3,10 @@
 import base64
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests import pictures
-from tests.installation import PASSWORD, PATIENCE
+from tests.installation import sign_up
 
 PLACES = (
     "Harbour Station Market Bridge Castle Garden Museum Theatre Forest Meadow "
@@ -19,32 +19,6 @@ TRANSFER = """files => {
     }
     return transfer;
 }"""
-
-
-@pytest.fixture
-def page(program):
-    chromium = program("chromium", "chromium-browser", "google-chrome", install="apt-get install chromium")
-    expect.set_options(timeout=PATIENCE * 1000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: "Content Security Policy" in message.text and errors.append(message.text))
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield page
-        browser.close()
-    assert errors == []
-
-
-def sign_up(page, site):
-    page.goto(site.link)
-    page.get_by_label("Username").fill("archivist")
-    page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_label("Password confirmation").fill(PASSWORD)
-    page.get_by_role("button", name="Create account").click()
-    expect(page.get_by_text("Drop images here")).to_be_visible()
-    page.wait_for_load_state()
 
 
 def transfer(page, files):

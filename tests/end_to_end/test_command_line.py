@@ -8,29 +8,11 @@ import subprocess
 import sys
 
 import pytest
+from PIL import ExifTags, Image
 
 from tests import pictures
 from tests.installation import PASSWORD, ROOT, wait_for
 from tests.pictures import NOTICE, encode, sign
-
-
-@pytest.fixture
-def textsift(installation):
-    def run(*arguments, typed="", command=installation.command):
-        options = {"cwd": installation.folder, "env": installation.env, "start_new_session": True}
-        return subprocess.run([*command, *arguments], input=typed, capture_output=True, encoding="utf-8", **options)
-
-    return run
-
-
-@pytest.fixture
-def write(tmp_path):
-    def save(name, content=None):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(encode(sign()) if content is None else content)
-        return name
-
-    return save
 
 
 def rows(result):
@@ -43,7 +25,7 @@ def test_read_prints_only_the_text_and_loads_no_django(textsift, write, installa
     assert (result.returncode, result.stdout) == (0, f"{NOTICE}\n")
     assert "numpy" in result.stderr
     assert "django" not in result.stderr
-    assert not installation.data.exists()
+    assert [path.name for path in installation.data.iterdir()] == ["pretrained"]
 
 
 def test_jsonl_has_one_object_a_file_in_the_order_given(textsift, write):
@@ -57,7 +39,7 @@ def test_jsonl_has_one_object_a_file_in_the_order_given(textsift, write):
     assert "empty.jpg: The file is empty." in result.stderr
     assert (picture["width"], picture["height"], picture["warnings"]) == (*sign().size, [])
     assert picture["models"]["preset"] == "classic"
-    assert set(picture["lines"][0]) == {"text", "confidence", "polygon", "verifier_score", "characters"}
+    assert set(picture["lines"][0]) == {"text", "confidence", "polygon", "verifier_score", "words", "characters"}
 
 
 def test_a_file_read_in_part_has_warnings_and_succeeds(textsift, write):
@@ -108,7 +90,42 @@ def test_a_terminal_gets_a_progress_bar_and_the_results_stay_clean(installation,
 def test_a_wrong_model_file_is_named(textsift, write):
     result = textsift("read", write("a.png"), "--reader", "a.png")
     assert result.returncode == 1
-    assert "a.png is not a Textsift model file" in result.stderr
+    assert "a.png is not a model that Textsift can use" in result.stderr
+
+
+def test_a_crash_costs_only_its_own_file(textsift, write):
+    crashing = """
+import os
+from webapp.config.threads import ONE_CORE
+os.environ.update(ONE_CORE)
+from webapp.config.cli import main
+from webapp.engine import page_pool, presets
+read, presets.cores = page_pool._PageReader.read, lambda: 2
+page_pool._PageReader.read = lambda self, page: os._exit(1) if page[0] == "b.png" else read(self, page)
+__import__("multiprocessing").set_start_method("fork")
+main()
+"""
+    names = [write(f"{letter}.png") for letter in "abcd"]
+    result = textsift("read", *names, "--format=jsonl", command=(sys.executable, "-c", crashing))
+    assert [len(row.get("lines", ())) for row in rows(result)] == [1, 0, 1, 1]
+    assert "crashed" in rows(result)[1]["error"]
+
+
+@pytest.mark.parametrize("models", ["builtin", "pretrained"])
+def test_two_hundred_megapixels_on_their_side_are_read_in_bounded_memory(
+    textsift, installation, pp_ocr_folder, tmp_path, models
+):
+    image, exif = Image.new("RGB", (16320, 12240), "white"), Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    pictures.write(image, NOTICE, (15000, 900), 40, 90).save(tmp_path / "large.jpg", exif=exif)
+    del image
+    polygon = [[11100, 14975], [11580, 14975], [11580, 15025], [11100, 15025]]
+    row = {"image": "large.jpg", "words": [{"text": NOTICE, "polygon": polygon}]}
+    (tmp_path / "labels.jsonl").write_text(json.dumps(row))
+    installation.env["TEXTSIFT_PRETRAINED_DIR"] = str(pp_ocr_folder)
+    (report,) = rows(textsift("benchmark", ".", "--models", models))
+    assert (report["words"], report["f1"]) == (5, 1)
+    assert 800 < report["peak_megabytes"] < 1500
 
 
 def test_add_user_creates_the_user_and_the_team_and_changes_roles(textsift, installation):

@@ -7,7 +7,7 @@ from PIL import Image, ImageOps, TiffImagePlugin
 
 from tests import pictures
 from tests.pictures import NOTICE, encode, sign
-from webapp.engine import display
+from webapp.engine import previews
 from webapp.engine.documents import UnreadableFile, open_document
 
 
@@ -25,8 +25,8 @@ def saved(tmp_path):
 def read(saved, pipeline):
     def lines_by_page(content):
         with open_document(saved(content)) as document:
-            pages = [np.asarray(document.page(number + 1)) for number in range(document.page_count)]
-        return [[line.text for line in pipeline.read(page).lines] for page in pages]
+            pages = [pipeline.read(document.page(number + 1)) for number in range(document.page_count)]
+        return [[line.text for line in page.lines] for page in pages]
 
     return lines_by_page
 
@@ -93,10 +93,12 @@ def test_every_exif_orientation_comes_out_upright(saved, kind, orientation, stor
     exif = Image.Exif()
     exif[0x0112] = orientation
     with open_document(saved(encode(sign().transpose(stored_as), kind, exif=exif.tobytes()))) as document:
-        page = document.page(1)
+        page = document.page(1).crop((0, 0, *document.page(1).size))
+        part = document.page(1).crop((20, 10, 90, 40))
+    assert np.array_equal(part, page.crop((20, 10, 90, 40)))
     assert page.size == sign().size
     assert np.abs(np.asarray(page, int) - np.asarray(sign())).mean() < 4
-    assert Image.open(io.BytesIO(display.to_jpeg(page, 10**6))).getexif().get(0x0112) is None
+    assert Image.open(io.BytesIO(previews.to_jpeg(page, 10**6))).getexif().get(0x0112) is None
 
 
 def test_a_fax_gets_square_pixels(saved):
@@ -151,7 +153,7 @@ def blank_pdf(pages, size=(612, 792)):
 )
 def test_a_pdf_is_drawn_at_a_resolution_that_suits_it(saved, content, width):
     with open_document(saved(content())) as document:
-        assert document.page(1).width == pytest.approx(width, abs=1)
+        assert document.page(1).size[0] == pytest.approx(width, abs=1)
 
 
 def locked_pdf():
@@ -205,12 +207,12 @@ def test_random_damage_gives_a_picture_or_a_cause(saved, kind):
         damaged[random.integers(0, min(len(damaged), 300), 2)] = random.integers(0, 256, 2)
         try:
             with open_document(saved(damaged.tobytes())) as document:
-                outcomes.add(document.page(1).mode)
+                outcomes.add(document.page(1).crop((0, 0, 1, 1)).mode)
         except UnreadableFile:
             outcomes.add("refused")
     assert {"refused"} <= outcomes <= {"refused", "RGB"}
 
 
 def test_a_very_long_picture_gets_a_preview_that_a_browser_can_show():
-    preview = display.to_jpeg(Image.new("RGB", (50, 100_000)), display.PREVIEW_PIXELS)
+    preview = previews.to_jpeg(Image.new("RGB", (50, 100_000)), previews.PREVIEW_PIXELS)
     assert Image.open(io.BytesIO(preview)).size == (16, 32_000)

@@ -11,36 +11,35 @@ from recognizer.scenes import Painter
 from tests import pictures
 from verifier.classifiers import Mlp
 from verifier.confidence import TextureVerifier
-from webapp.engine import model_files, presets
-from webapp.engine.model_files import ModelFileError
+from webapp.engine import model_kinds, presets
+from webapp.engine.model_files import ModelFile, ModelFileError
 from webapp.engine.recipe import rebuild
 from webapp.engine.recipe.materials import Materials
 
 
 def test_the_shipped_models_are_small():
-    assert all(path.stat().st_size < 4e6 for path in (presets.CLASSIC.verifier, presets.CLASSIC.reader))
+    assert all(path.stat().st_size < 4e6 for path in presets.SHIPPED.iterdir())
 
 
-def test_an_mlp_verifier_scores_the_same_after_saving(tmp_path):
+def test_an_mlp_verifier_scores_the_same_after_saving():
     random = np.random.default_rng(0)
     arrays = (random.normal(0, 0.1, shape).astype(np.float32) for shape in ((64, 400), (400,), (400,), ()))
     verifier, strips = (
         TextureVerifier("dct", Mlp(*arrays), 2.0, -0.5),
         random.integers(0, 256, (3, 16, 40, 3), np.uint8),
     )
-    model_files.save_verifier(verifier, tmp_path / "model", {})
-    assert model_files.load_verifier(tmp_path / "model").verify(strips) == pytest.approx(
+    assert model_kinds.load_verifier(model_kinds.pack_verifier(verifier, {})).verify(strips) == pytest.approx(
         verifier.verify(strips), abs=1e-3
     )
 
 
 def rewritten(path, array=None, **changes):
-    with zipfile.ZipFile(presets.CLASSIC.verifier) as source, zipfile.ZipFile(path, "w") as target:
+    with zipfile.ZipFile(presets.SHIPPED / "verifier.zip") as source, zipfile.ZipFile(path, "w") as target:
         target.writestr("manifest.json", json.dumps(json.loads(source.read("manifest.json")) | changes))
         for name in source.namelist()[1:]:
             with target.open(name, "w") as member:
                 member.write(source.read(name)) if array is None else np.save(member, array)
-    return path
+    return ModelFile.read(path)
 
 
 @pytest.mark.parametrize(
@@ -48,12 +47,12 @@ def rewritten(path, array=None, **changes):
     [
         ({"format": 99}, "newer Textsift"),
         ({"kind": "glyphs"}, "holds a glyphs model"),
-        ({"array": np.array([print], object)}, "not a Textsift model"),
+        ({"array": np.array([print], object)}, "not a model that Textsift can use"),
     ],
 )
 def test_a_wrong_model_file_is_refused_with_its_cause(tmp_path, changes, cause):
     with pytest.raises(ModelFileError, match=cause):
-        model_files.load_verifier(rewritten(tmp_path / "model", **changes))
+        model_kinds.load_verifier(rewritten(tmp_path / "model", **changes))
 
 
 @pytest.fixture
@@ -68,8 +67,10 @@ def materials(tmp_path):
 def test_the_recipe_trains_models_that_read(materials, tmp_path):
     rebuild.rebuild_verifier(materials, tmp_path / "verifier", seed=1, scenes=30)
     rebuild.rebuild_glyph_reader(materials, tmp_path / "glyphs", seed=1, scenes=40)
-    pipeline, _ = presets.load(presets.Preset("test", tmp_path / "verifier", tmp_path / "glyphs"))
-    assert [line.text for line in pipeline.read(np.asarray(pictures.sign("harbour"))).lines] == ["harbour"]
+    pipeline = presets.ready(
+        presets.Preset("test", None, *map(ModelFile.read, (tmp_path / "verifier", tmp_path / "glyphs")))
+    )
+    assert [line.text for line in pipeline.read(pictures.sign("harbour")).lines] == ["harbour"]
 
 
 def test_the_same_seed_gives_the_same_file(materials, tmp_path):

@@ -15,6 +15,8 @@ LEAST_ROLE = {
     "delete-asset": "member",
     "cancel-job": "member",
     "retry-job": "member",
+    "fetch-models": "member",
+    "dismiss-models": "member",
     "change-role": "admin",
     "remove-member": "admin",
     "invite": "admin",

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from recognizer import cuts, spelling
+from recognizer.crops import Region
 from recognizer.spelling import Choice
 from tests import pictures
 
@@ -10,8 +11,8 @@ from tests import pictures
 @pytest.fixture
 def read(pipeline):
     return lambda image, corners=None: pipeline.reader.read(
-        np.asarray(image), pictures.ink_corners(image) if corners is None else corners
-    )
+        [Region(np.asarray(image), pictures.ink_corners(image) if corners is None else corners)]
+    )[0]
 
 
 @pytest.mark.parametrize(
@@ -19,7 +20,7 @@ def read(pipeline):
     [
         "The quick brown fox jumps over the lazy dog",
         "PACK MY BOX WITH FIVE DOZEN JUGS",
-        "0123 456 789",
+        "0123456789",
         "Wait, what? Yes: 25% off (today)!",
         "post@example.org costs $4.50",
         "Zbigniew Wojtak KT19XYZ",
@@ -92,7 +93,14 @@ def test_the_word_list_never_rewrites_a_number():
 
 @pytest.mark.parametrize(
     ("odds", "listed", "bounds"),
-    [(-1, "at the", [0, 2, 5]), (-9, "at the", [0, 5]), (-1, "at", [0, 5]), (1, "", [0, 2, 5])],
+    [
+        (-1, "at the", [0, 2, 5]),
+        (-9, "at the", [0, 5]),
+        (-1, "at", [0, 5]),
+        (1, "", [0, 2, 5]),
+        (1, "atthe", [0, 5]),
+        (9, "atthe", [0, 2, 5]),
+    ],
 )
 def test_the_word_list_settles_only_a_doubtful_space(odds, listed, bounds):
     assert spelling.word_bounds("atthe", [-9, odds, -9, -9], set(listed.split())) == bounds

@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests import pictures
 from verifier.baselines import lines_from_blobs, lines_from_outlines
-from verifier.candidates import find_candidates
-from verifier.edges import find_edges
+from verifier.edges import find_edges, find_outlines
 from webapp.engine import geometry
+from webapp.engine.edge_locator import EdgeLocator
+from webapp.engine.picture import Picture
 
 
 def best_overlap(image, corners):
-    boxes = geometry.Boxes(candidate.corners for candidate in find_candidates(np.asarray(image)))
+    boxes = geometry.Boxes(candidate.corners for candidate in EdgeLocator().locate(Picture(image)))
     return max(
         shared / (geometry.area(corners) + geometry.area(box) - shared) for box, shared in boxes.meeting(corners)
     )
@@ -27,16 +29,17 @@ def test_red_on_green_of_the_same_brightness_is_found():
     assert best_overlap(image, pictures.ink_corners(image)) > 0.7
 
 
-@pytest.mark.parametrize("method", [lines_from_blobs, lines_from_outlines])
+@pytest.mark.parametrize("method", [lines_from_blobs, lambda edges: lines_from_outlines(find_outlines(edges))])
 def test_a_paragraph_is_parted_into_its_lines(method):
     image = pictures.sign("NORTHERN\nHARBOUR\nMUSEUM", 18)
-    middles = sorted(top + height / 2 for _, _, top, height, _ in method(find_edges(np.asarray(image))))
+    boxes = method(find_edges(np.asarray(image)))
+    middles = sorted(top + height / 2 for left, right, top, height, _ in boxes if right - left > height)
     assert middles == pytest.approx([31, 58, 85], abs=4)
 
 
 def test_baselines_follow_a_slope():
     image = pictures.sign("NORTHERN HARBOUR MUSEUM", 24, at=(30, 60)).rotate(6, 3, fillcolor="white")
-    *_, slope = max(lines_from_outlines(find_edges(np.asarray(image))), key=lambda box: box[1] - box[0])
+    *_, slope = max(lines_from_outlines(find_outlines(find_edges(np.asarray(image)))), key=lambda box: box[1] - box[0])
     assert slope == pytest.approx(-np.tan(np.radians(6)), abs=0.015)
 
 
@@ -48,4 +51,4 @@ def test_long_straight_edges_are_dropped():
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 500), (500, 1), (64, 64)])
 def test_a_blank_picture_of_any_shape_has_no_candidates(shape):
-    assert find_candidates(np.zeros((*shape, 3), np.uint8)) == []
+    assert EdgeLocator().locate(Picture(Image.new("RGB", shape))) == []

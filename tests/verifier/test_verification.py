@@ -5,7 +5,7 @@ from sklearn.svm import SVC
 
 from tests import pictures
 from verifier import features, training
-from verifier.candidates import find_candidates
+from verifier.candidates import find_lines, strips
 from verifier.confidence import TextureVerifier
 from webapp.engine import geometry
 
@@ -13,8 +13,8 @@ SIZES = {"distance-map": 256, "derivatives": 512, "constant-variance": 256, "dct
 
 
 def strip_of(text, size=24):
-    candidates = find_candidates(np.asarray(pictures.sign(text, size)))
-    return max(candidates, key=lambda candidate: geometry.area(candidate.corners)).strip
+    pixels = np.asarray(pictures.sign(text, size))
+    return strips(pixels, max(find_lines(pixels), key=geometry.area))[0]
 
 
 @pytest.fixture(scope="module")
@@ -22,9 +22,9 @@ def labelled():
     random = np.random.default_rng(0)
     words = ("".join(random.choice(list("ABDEHKMNRSaeghmnprst"), 9)) for _ in range(150))
     texts = [strip_of(word, 14 + index % 14) for index, word in enumerate(words)]
-    others = [found.strip for seed in range(6) for found in find_candidates(np.asarray(pictures.texture(seed)))][:150]
-    strips = texts + others
-    return strips, np.arange(len(strips)) < len(texts), np.arange(len(strips)) % 20
+    textures = (np.asarray(pictures.texture(seed).resize((960, 640))) for seed in range(6))
+    found = texts + [strips(pixels, corners)[0] for pixels in textures for corners in find_lines(pixels)][:150]
+    return found, np.arange(len(found)) < len(texts), np.arange(len(found)) % 20
 
 
 @pytest.mark.parametrize(("feature", "size"), SIZES.items())
@@ -89,8 +89,8 @@ def test_every_pairing_learns_to_tell_text_from_texture(labelled, feature, class
 
 
 def test_the_shipped_verifier_keeps_text_and_drops_texture(pipeline, labelled):
-    strips, is_text, _ = labelled
+    found, is_text, _ = labelled
     assert isinstance(pipeline.verifier, TextureVerifier)
-    passed = pipeline.verifier.verify(strips) >= 0.5
+    passed = pipeline.verifier.verify(found) >= 0.5
     assert passed[is_text].mean() > 0.95
     assert passed[~is_text].mean() < 0.2

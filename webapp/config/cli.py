@@ -1,16 +1,25 @@
 """The `textsift` command. Each subcommand imports what it needs, so that `read` never loads Django."""
 
+import json
 import logging
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from webapp.config.threads import ONE_CORE
+
+if TYPE_CHECKING:
+    from webapp.engine.presets import Preset
+
 _MODEL_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
 _SETTINGS = "webapp.config.settings"
 _DEFAULT_WORKERS = min(max(os.cpu_count() or 1, 2), 4)  # two at least, so that one slow file holds up no other
 
@@ -53,13 +62,17 @@ def serve(host: str, port: int, workers: int) -> None:
     """Start the web app and its workers."""
     _start_django()
     from webapp.config import launcher
+    from webapp.engine.model_files import ModelFileError
 
     try:
         listener = launcher.listen(host, port)
     except OSError as error:
         raise click.ClickException(f"Cannot listen on {host}:{port}: {error}. Try `serve --port`.") from error
-    with _until_stopped():
-        launcher.serve(listener, host, workers)
+    try:
+        with _until_stopped():
+            launcher.serve(listener, host, workers)
+    except ModelFileError as error:
+        raise click.ClickException(str(error)) from error
 
 
 @main.command()
@@ -74,26 +87,62 @@ def worker(workers: int) -> None:
         signal.pause()
 
 
+def _model_options(command: Callable[..., None]) -> Callable[..., None]:
+    for stage in ("reader", "verifier"):
+        about = f"A model file to use in place of the preset's {stage}."
+        command = click.option(f"--{stage}", type=_MODEL_FILE, help=about)(command)
+    presets = click.Choice(["auto", "pretrained", "builtin", "classic"])
+    return click.option("--models", default="auto", type=presets, help="The preset.")(command)
+
+
+@contextmanager
+def _preset(models: str, verifier: Path | None, reader: Path | None) -> Iterator["Preset"]:
+    """Enter it before importing NumPy. A model's faults, then or within the block, end the command."""
+    os.environ.update(ONE_CORE)
+    from webapp.config.terminal import choose_preset
+    from webapp.engine.model_files import ModelFile, ModelFileError
+    from webapp.engine.pretrained import Unavailable
+
+    try:
+        preset = choose_preset(models)
+        preset = replace(preset, verifier=ModelFile.read(verifier)) if verifier else preset
+        yield replace(preset, reader=ModelFile.read(reader)) if reader else preset
+    except ModelFileError as error:
+        raise click.ClickException(str(error)) from error
+    except Unavailable as error:
+        advice = "TEXTSIFT_PRETRAINED_DIR can name a folder that holds them, and `--models builtin` needs none."
+        raise click.ClickException(f"The PP-OCRv6 models could not be fetched. {error} {advice}") from error
+
+
 @main.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
-@click.option("--models", default="auto", type=click.Choice(["auto", "classic"]), help="The preset.")
-@click.option("--verifier", type=_MODEL_FILE, help="A model file to use in place of the preset's verifier.")
-@click.option("--reader", type=_MODEL_FILE, help="A model file to use in place of the preset's reader.")
+@_model_options
 @click.option("--format", "format_name", default="text", type=click.Choice(["text", "jsonl", "csv"]))
 def read(paths: tuple[str, ...], models: str, verifier: Path | None, reader: Path | None, format_name: str) -> None:
     """Print the text in pictures, PDFs and folders of them."""
-    from webapp.config.terminal import print_readings
-    from webapp.engine import presets
-    from webapp.engine.model_files import ModelFileError
+    with _preset(models, verifier, reader) as preset:
+        from webapp.config.terminal import print_readings
 
-    preset = presets.PRESETS[models]
-    try:
-        pipeline, names = presets.load(
-            replace(preset, verifier=verifier or preset.verifier, reader=reader or preset.reader)
-        )
-    except ModelFileError as error:
-        raise click.ClickException(str(error)) from error
-    sys.exit(0 if print_readings(paths, pipeline, names, format_name) else 1)
+        sys.exit(0 if print_readings(paths, preset, format_name) else 1)
+
+
+@main.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@_model_options
+@click.option("--first", type=click.IntRange(1), help="Take only this many pictures, in order of name.")
+@click.option("--without-verifier", is_flag=True, help="Read every candidate, to see what the verifier is worth.")
+def benchmark(
+    folder: Path, models: str, verifier: Path | None, reader: Path | None, first: int | None, without_verifier: bool
+) -> None:
+    """Report accuracy, time and memory on a folder with a labels.jsonl."""
+    with _preset(models, verifier, reader) as preset:
+        from webapp.engine.benchmark import measure
+        from webapp.engine.labels import LabelError
+
+        try:
+            click.echo(json.dumps(measure(folder, replace(preset, verifies=not without_verifier), first)))
+        except LabelError as error:
+            raise click.ClickException(str(error)) from error
 
 
 @main.command("add-user")
@@ -116,37 +165,59 @@ def add_user(name: str, team: str, role: str) -> None:
     click.echo(f"{membership.user} has the role {membership.role} in {membership.team}.", err=True)
 
 
-@main.command("rebuild-models")
-@click.option(
+_materials_option = click.option(
     "--materials",
     required=True,
-    type=click.Path(file_okay=False, path_type=Path),
+    type=_FOLDER,
     help="Where Debian's fonts, wallpapers and word list are unpacked. Missing ones are downloaded.",
 )
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Where to write verifier.zip and glyphs.zip.",
-)
+
+
+@contextmanager
+def _recipe(out: Path) -> Iterator[None]:
+    from webapp.engine.recipe.materials import MissingMaterial
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except MissingMaterial as error:
+        raise click.ClickException(str(error)) from error
+
+
+@main.command("rebuild-models")
+@_materials_option
+@click.option("--out", required=True, type=_FOLDER, help="Where to write verifier.zip and glyphs.zip.")
 @click.option("--only", type=click.Choice(["verifier", "glyphs"]))
 @click.option("--seed", default=0, type=click.IntRange(0))
 def rebuild_models(materials: Path, out: Path, only: str | None, seed: int) -> None:
-    """Train the shipped models again, on synthetic text."""
+    """Train the shipped verifier and glyph reader again, on synthetic text."""
     from webapp.engine.recipe import materials as sources
     from webapp.engine.recipe import rebuild
 
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    try:
+    with _recipe(out):
         sources.fetch(materials)
-    except sources.MissingMaterial as error:
-        raise click.ClickException(str(error)) from error
     loaded = sources.load(materials)
-    out.mkdir(parents=True, exist_ok=True)
     if only != "glyphs":
         rebuild.rebuild_verifier(loaded, out / "verifier.zip", seed=seed)
     if only != "verifier":
         rebuild.rebuild_glyph_reader(loaded, out / "glyphs.zip", seed=seed)
+
+
+@main.command("rebuild-line-reader")
+@_materials_option
+@click.option("--out", required=True, type=_FOLDER, help="Where to keep the checkpoint and write the model.")
+@click.option("--rounds", default=710, type=click.IntRange(1), help="Of 2,048 lines each.")
+@click.option("--seed", default=0, type=click.IntRange(0))
+def rebuild_line_reader(materials: Path, out: Path, rounds: int, seed: int) -> None:
+    """Train the builtin line reader again, or go on from its checkpoint. Needs the `train` extra."""
+    try:
+        from webapp.engine.recipe import line_reader
+    except ModuleNotFoundError as error:
+        raise click.ClickException(f'{error}. Run `pip install ".[train]"` in a clone of Textsift.') from error
+
+    with _recipe(out):
+        line_reader.rebuild(materials, out, rounds=rounds, seed=seed)
 
 
 @main.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)

@@ -10,6 +10,8 @@ from django.conf import settings
 from webapp.accounts import links
 from webapp.config import supervisor
 from webapp.config.asgi import application
+from webapp.engine import presets, pretrained
+from webapp.registry import defaults
 
 _ABANDONED_SECONDS = 24 * 3600
 
@@ -20,6 +22,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve(listener: socket.socket, host: str, worker_count: int) -> None:
+    """Raises ModelFileError."""
     name = f"[{host}]" if ":" in host else host
     if host in ("0.0.0.0", "::"):
         name = "localhost"
@@ -27,6 +30,8 @@ def serve(listener: socket.socket, host: str, worker_count: int) -> None:
     settings.ALLOWED_HOSTS.append(name)
     address = f"http://{name}:{listener.getsockname()[1]}"
     _drop_abandoned_uploads()
+    if folder := pretrained.folder():
+        presets.pretrained(folder)  # a wrong folder is refused now, and not at the first upload
 
     # No access log: the addresses of one-time links are secrets.
     config = uvicorn.Config(application, lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=3)
@@ -37,6 +42,7 @@ def serve(listener: socket.socket, host: str, worker_count: int) -> None:
             print(f"\n    {address}/setup/{token}/\n", flush=True)
         else:
             print(f"Open {address}/", flush=True)
+        defaults.fetch_in_background(insist=False)
         uvicorn.Server(config).run([listener])
 
 

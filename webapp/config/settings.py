@@ -5,8 +5,9 @@ from datetime import timedelta
 from pathlib import Path
 
 import environ
-import platformdirs
 from filelock import FileLock
+
+from webapp.engine.folders import data_folder
 
 env = environ.Env()
 env.prefix = "TEXTSIFT_"
@@ -15,7 +16,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds templates/ and static/ inside the package; a checkout holds them beside it.
 _FRONT_END = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
-DATA_DIR = Path(env.str("DATA_DIR", "") or platformdirs.user_data_dir("textsift")).expanduser().resolve()
+DATA_DIR = data_folder()
 MEDIA_ROOT = DATA_DIR / "media"
 INCOMING_DIR = FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from webapp.config.threads import ONE_CORE
 from webapp.jobs import recovery
 from webapp.jobs.ticker import Ticker
 
@@ -15,7 +16,6 @@ logger = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 1
 _STOP_SECONDS = 2
-_ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 
 Process = subprocess.Popen[bytes]
 
@@ -48,7 +48,7 @@ def workers(count: int) -> Iterator[None]:
 def _start() -> Process:
     """In a process group of its own, so that Ctrl-C reaches only this process."""
     command = [sys.executable, "-P", "-m", "webapp.config.worker"]
-    environment = os.environ | _ONE_CORE
+    environment = os.environ | ONE_CORE
     return subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment, start_new_session=True
     )

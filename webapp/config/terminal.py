@@ -3,43 +3,73 @@
 import io
 import sys
 from collections.abc import Iterable
-from functools import partial
+from contextlib import closing
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from webapp.engine import batch
+from webapp.engine import batch, presets, pretrained
 from webapp.engine.exports import FORMATS
-from webapp.engine.pipeline import Pipeline
 from webapp.engine.results import FileFailure
 
+_console = Console(stderr=True)
 
-def print_readings(paths: Iterable[str], pipeline: Pipeline, models: dict[str, str], format_name: str) -> bool:
-    """Read and print each file in turn. False if any could not be read."""
-    output, console = FORMATS[format_name], Console(stderr=True)
+
+def choose_preset(name: str) -> presets.Preset:
+    """Fetches the pretrained models if they are wanted. Raises ModelFileError, or Unavailable unless `auto`."""
+    if name in ("classic", "builtin"):
+        return presets.classic() if name == "classic" else presets.builtin()
+    bar = Progress(
+        BarColumn(), TaskProgressColumn(), console=_console, transient=True, disable=not _console.is_terminal
+    )
+
+    def report(share: float) -> None:
+        if not bar.tasks:
+            _console.out("Fetching the PP-OCRv6 models (31 MB) from the model hub. This happens once.", highlight=False)
+            bar.add_task("", total=1)
+            bar.start()
+        bar.update(bar.task_ids[0], completed=share)
+
+    try:
+        return presets.pretrained(pretrained.obtain(insist=name == "pretrained", progress=report))
+    except pretrained.Unavailable as error:
+        if name == "pretrained":
+            raise
+        if error.is_news:
+            _console.out(f"{presets.fallback_notice(error)} `--models pretrained` tries again.", highlight=False)
+        return presets.builtin()
+    finally:
+        if bar.tasks:
+            bar.stop()
+
+
+def print_readings(paths: Iterable[str], preset: presets.Preset, format_name: str) -> bool:
+    """Read and print each file in turn. False if any could not be read. Raises ModelFileError."""
+    output = FORMATS[format_name]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     inputs = list(batch.expand(paths))
     if not inputs:
-        console.out("There are no files in that folder.")
+        _console.out("There are no files in that folder.")
         return False
-    columns = (TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     bar = Progress(
-        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty(), disable=not console.is_terminal
+        *(TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()),
+        console=_console,
+        auto_refresh=False,  # its thread could hold the terminal's lock when the readers are forked
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not _console.is_terminal,
     )
+    task = bar.add_task("", total=len(inputs))
 
     def notice(file: str, message: str) -> None:
-        console.out(f"{_printable(file)}: {message}", highlight=False)
-
-    def advance(done: int, share: float) -> None:
-        bar.update(task, completed=done + share)
+        _console.out(f"{_printable(file)}: {message}", highlight=False)
 
     all_read = True
-    with bar:
-        task = bar.add_task("", total=len(inputs))
+    results = batch.read_files(inputs, preset, lambda done: bar.update(task, completed=done, refresh=True))
+    with bar, closing(results):
         sys.stdout.write(output.header)
-        for done, source in enumerate(inputs):
-            result = batch.read_file(source, pipeline, models, partial(advance, done))
+        for result in results:
             if isinstance(result, batch.Skipped):
                 notice(result.file, "Skipped: not a picture or PDF.")
             elif isinstance(result, FileFailure):
@@ -53,7 +83,6 @@ def print_readings(paths: Iterable[str], pipeline: Pipeline, models: dict[str, s
                     sys.stdout.write(f"==> {_printable(result.file)} <==\n")
                 sys.stdout.write(output.render(result))
             sys.stdout.flush()
-            advance(done, 1)
     return all_read
 
 

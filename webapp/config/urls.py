@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth import views as auth
 from django.urls import include, path
 
-from webapp.pages import accounts, asset, health, jobs, library, sockets, teams
+from webapp.pages import accounts, asset, health, jobs, library, model_notice, sockets, teams
 
 _team = [
     path("", library.show, name="library"),
@@ -19,6 +19,8 @@ _team = [
     path("jobs/", jobs.show, name="jobs"),
     path("jobs/<uuid:job_id>/cancel/", jobs.cancel, name="cancel-job"),
     path("jobs/<uuid:job_id>/retry/", jobs.retry, name="retry-job"),
+    path("pretrained/fetch/", model_notice.try_again, name="fetch-models"),
+    path("pretrained/dismiss/", model_notice.dismiss, name="dismiss-models"),
     path("members/", teams.members, name="members"),
     path("members/<uuid:member_id>/role/", teams.change_role, name="change-role"),
     path("members/<uuid:member_id>/remove/", teams.remove_member, name="remove-member"),

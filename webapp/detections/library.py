@@ -9,15 +9,16 @@ from webapp.assets import intake
 from webapp.assets.models import Asset
 from webapp.detections.models import Run
 from webapp.detections.tasks import read_asset
-from webapp.engine.presets import PRESETS
+from webapp.engine.presets import Preset
 from webapp.jobs import queue
 from webapp.jobs.models import Job
-from webapp.registry import versions
+from webapp.registry import defaults, versions
 
 
 def upload(chunks: Iterable[bytes], name: str, by: Membership) -> tuple[Asset, bool]:
     """The asset with this content, and whether it is new and so being read. Raises UnreadableFile."""
-    return intake.add(chunks, name, by, on_new=lambda asset: _start_run(asset, by))
+    preset = defaults.preset()
+    return intake.add(chunks, name, by, on_new=lambda asset: _start_run(asset, preset, by))
 
 
 @transaction.atomic
@@ -27,12 +28,12 @@ def delete(asset: Asset) -> None:
     queue.announce(asset.team_id)
 
 
-def _start_run(asset: Asset, by: Membership) -> Run:
-    preset = PRESETS["auto"]
+def _start_run(asset: Asset, preset: Preset, by: Membership) -> Run:
     return Run.objects.create(
         asset=asset,
         job=queue.enqueue(read_asset.name, asset.name, by),
         preset=preset.name,
+        locator=versions.register(preset.locator) if preset.locator else None,
         verifier=versions.register(preset.verifier),
         reader=versions.register(preset.reader),
     )

@@ -13,6 +13,7 @@ class Run(Record):
     asset = models.ForeignKey(Asset, models.CASCADE, related_name="runs")
     job = models.OneToOneField(Job, models.CASCADE, related_name="run")
     preset = models.CharField(max_length=32)
+    locator = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="+")  # none: by edges
     verifier = models.ForeignKey(ModelVersion, models.PROTECT, related_name="+")
     reader = models.ForeignKey(ModelVersion, models.PROTECT, related_name="+")
     is_current = models.BooleanField(default=False)
@@ -34,7 +35,7 @@ class Run(Record):
 
     @property
     def model_names(self) -> dict[str, str]:
-        return presets.model_names(self.preset, str(self.verifier), str(self.reader))
+        return presets.model_names(self.preset, self.locator, self.verifier, self.reader)
 
 
 class Page(Record):
@@ -62,6 +63,7 @@ class Line(Record):
     verifier_score = models.FloatField()
     text = models.TextField(blank=True)
     confidence = models.FloatField(null=True)
+    words = models.JSONField()  # [confidence, polygon] for each word of the text
     characters = models.JSONField()  # [confidence, {runner-up: chance}] for each character of the text
 
     class Meta:

@@ -1,20 +1,18 @@
 """A read job's work: go through an asset's pages from where the job left off."""
 
-from functools import lru_cache
-
-import numpy as np
-
 from webapp.assets import files
 from webapp.detections import stored
 from webapp.detections.models import Page, Run
-from webapp.engine import display, presets
+from webapp.engine import presets, previews
 from webapp.engine.documents import Document, UnreadableFile, open_document, page_warning
-from webapp.engine.pipeline import Pipeline
+from webapp.jobs import recovery
 from webapp.jobs.claims import Claim, JobFailed
+from webapp.jobs.models import Job, State
+from webapp.registry import versions
 
 
 def take_turn(claim: Claim) -> None:
-    run = Run.objects.select_related("asset", "verifier", "reader").get(job=claim.job)
+    run = Run.objects.select_related("asset", "locator", "verifier", "reader").get(job=claim.job)
     try:
         with open_document(files.original(run.asset)) as document:
             for number in range(run.pages.count() + 1, document.page_count + 1):
@@ -45,14 +43,19 @@ def _read_page(claim: Claim, run: Run, document: Document, number: int) -> None:
         with claim.step(number / count):
             Page.objects.create(run=run, number=number, error=page_warning(number, error))
         return
-    pipeline = _pipeline(presets.Preset(run.preset, run.verifier.path, run.reader.path))
-    result = pipeline.read(np.asarray(picture), number, report)
-    preview = display.to_jpeg(picture, display.PREVIEW_PIXELS)
+    result = presets.ready(_preset(run), _spare_cores()).read(picture, number, report)
+    preview = previews.to_jpeg(picture, previews.PREVIEW_PIXELS)
     with claim.step(number / count):  # a deleted asset fails here, and leaves no preview behind
         files.write(files.preview(run.asset, number), preview)
         stored.save_page(run, result)
 
 
-@lru_cache(maxsize=2)
-def _pipeline(preset: presets.Preset) -> Pipeline:
-    return presets.load(preset)[0]
+def _preset(run: Run) -> presets.Preset:
+    locator = versions.load(run.locator.path) if run.locator else None
+    return presets.Preset(run.preset, locator, versions.load(run.verifier.path), versions.load(run.reader.path))
+
+
+def _spare_cores() -> int:
+    """A job that has the machine to itself takes every core. Otherwise the workers share them out."""
+    is_alone = not Job.objects.filter(state__in=(State.QUEUED, State.RUNNING))[1:].exists()
+    return presets.cores() if is_alone else max(presets.cores() // max(recovery.live_workers(), 1), 1)

@@ -17,6 +17,7 @@ def save_page(run: Run, result: results.PageResult) -> None:
             verifier_score=line.verifier_score,
             text=line.text,
             confidence=line.confidence,
+            words=[[word.confidence, word.polygon] for word in line.words],
             characters=[[glyph.confidence, glyph.runners_up] for glyph in line.characters],
         )
         for rejected, lines in ((False, result.lines), (True, result.rejected))
@@ -26,6 +27,10 @@ def save_page(run: Run, result: results.PageResult) -> None:
 
 def glyphs(line: Line) -> tuple[results.Glyph, ...]:
     return tuple(results.Glyph(text, *rest) for text, rest in zip(line.text, line.characters, strict=True))
+
+
+def _words(line: Line) -> tuple[results.WordBox, ...]:
+    return tuple(results.WordBox(text, *rest) for text, rest in zip(line.text.split(), line.words, strict=True))
 
 
 def file_result(run: Run) -> results.FileResult:
@@ -39,7 +44,7 @@ def file_result(run: Run) -> results.FileResult:
 
 def _page_result(page: Page) -> results.PageResult:
     lines = (
-        results.Line(line.polygon, line.verifier_score, line.text, line.confidence, glyphs(line))
+        results.Line(line.polygon, line.verifier_score, line.text, line.confidence, _words(line), glyphs(line))
         for line in page.lines.all()
     )
     return results.PageResult(page.number, page.width, page.height, tuple(lines))

@@ -1,50 +1,125 @@
-"""Whether a candidate is text, by the verifier's score and the reader's confidence together."""
+"""Whether a candidate is text, and how likely its words are right, by the verifier and the reader together."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from recognizer.reading import Character, Word
 
-GATE = 0.5  # a candidate that the verifier scores lower is not read
-_BREAK_EVEN = 0.72  # a character less confident than this counts against its word
-_CERTAIN, _CERTAIN_BONUS = 0.997, 0.25  # clutter is seldom this sure, so two such characters can stand alone
+_CERTAIN = 0.997  # clutter is seldom read this surely
 _LISTED = 0.15  # for each character of a word that the word list knows
-_PLAIN_SHAPE = 0.3  # weight of the characters that railings, windows and wheels also make
-_PLAIN_SHAPES = frozenset("Iil1oO0")
-_VERIFIER = 0.25  # for each unit of the verifier's log odds
-_VERIFIER_CAP = 4.0
-_ENOUGH = 1.0
+_PLAIN_SHAPES = frozenset("Iil1oO0一二三口十")
 _TWINS = str.maketrans("l10", "iio")  # with case ignored, characters that many fonts draw alike
+_MOST_ODDS = 4.0  # nats; a stage's score counts for no more
+_FULL_LENGTH = 2.5  # line heights; the verifier knows little of a shorter region, and counts for less there
+_COMPANY = 0.5  # evidence
+_SURE_IN_COMPANY = 0.85  # confidence; in company, this alone is enough
 
 
-def merit(word: Word) -> float:
-    """Evidence that a word is real. It grows with each sure character, so whole words beat fragments."""
-    total = sum(
-        _evidence(_sureness(character)) * (1 if _is_telling(character.text) else _PLAIN_SHAPE)
-        for character in word.characters
-    )
-    return total + (_LISTED * len(word.text) if word.listed else 0)
+@dataclass(frozen=True)
+class Context:
+    """What is known of a candidate besides its reading."""
+
+    verifier_score: float
+    locator_score: float
+    length: float  # in line heights
+    turned: bool
+    in_company: bool  # it is short, and level with a line that was surely read: a table's cell, say
 
 
-def accepted_words(words: Sequence[Word], verifier_score: float) -> list[Word]:
-    """The words of one candidate that stand: none, or all but any clutter read at its ends."""
-    sound = [index for index, word in enumerate(words) if merit(word) > 0]
-    kept = list(words[sound[0] : sound[-1] + 1]) if sound else []
-    if sum(character.isalnum() for word in kept for character in word.text) < 2:
-        return []
-    odds = min(math.log((verifier_score + 1e-6) / (1 - verifier_score + 1e-6)), _VERIFIER_CAP)
-    return kept if sum(map(merit, kept)) + _VERIFIER * odds >= _ENOUGH else []
+@dataclass(frozen=True)
+class Rule:
+    """Each kind of reader has its own. The values come from the labelled sets, as docs/performance.md describes."""
+
+    gate: float  # a candidate that the verifier scores lower is not read
+    break_even: float  # a character less confident than this counts against its word
+    certain_bonus: float  # for each character that is certain
+    plain_weight: float  # of marks, and of the characters that railings, windows and wheels also make
+    verifier_weight: float  # for each unit of the verifier's log odds
+    locator_weight: float  # and of the locator's
+    turned_cost: float  # for a line that is not level
+    enough: float  # the evidence that a line needs
+    shortest: int  # letters and digits
+    settled: float  # confidence of a reading whose place need not be read again
+    calibration: tuple[float, ...]  # a word's log odds of being right, for each of its `signs`
+
+    def merit(self, word: Word) -> float:
+        """Evidence that a word is real. It grows with each sure character, so whole words beat fragments."""
+        total = 0.0
+        for character in word.characters:
+            sureness = _sureness(character)
+            evidence = sureness - self.break_even + (self.certain_bonus if sureness >= _CERTAIN else 0)
+            total += evidence * (1 if _is_telling(character.text) else self.plain_weight)
+        return total + (_LISTED * len(word.text) if word.listed else 0)
+
+    def accepted_words(self, words: Sequence[Word], context: Context) -> list[Word]:
+        """The words of one candidate that stand: none, or all but any clutter read at its ends."""
+        merits = [self.merit(word) for word in words]
+        sound = [index for index, merit in enumerate(merits) if merit > 0]
+        kept = slice(sound[0], sound[-1] + 1) if sound else slice(0)
+        letters = [character for word in words[kept] for character in word.characters if character.text.isalnum()]
+        if context.in_company and letters and min(map(_sureness, letters)) >= _SURE_IN_COMPANY:
+            return list(words[kept])
+        if len(letters) < self.shortest:
+            return []
+        evidence = sum(merits[kept]) + self.locator_weight * _odds(context.locator_score)
+        evidence += self.verifier_weight * _odds(context.verifier_score) * min(context.length / _FULL_LENGTH, 1)
+        evidence += _COMPANY * context.in_company - self.turned_cost * context.turned
+        return list(words[kept]) if evidence >= self.enough else []
+
+    def confidence(self, word: Word, context: Context) -> float:
+        """The chance that the word is right."""
+        odds = sum(weight * sign for weight, sign in zip(self.calibration, signs(word, context), strict=True))
+        return 1 / (1 + math.exp(-odds))
 
 
-def _evidence(sureness: float) -> float:
-    return sureness - _BREAK_EVEN + (_CERTAIN_BONUS if sureness >= _CERTAIN else 0)
+def signs(word: Word, context: Context) -> tuple[float, ...]:
+    """What foretells that a word is right."""
+    chance = math.prod(character.confidence for character in word.characters)
+    reader = math.log((chance + 1e-3) / (1 - min(chance, 1) + 1e-4))
+    return 1, reader, _odds(context.verifier_score), _odds(context.locator_score), word.listed
+
+
+def _odds(chance: float) -> float:
+    return max(min(math.log((chance + 1e-6) / (1 - chance + 1e-6)), _MOST_ODDS), -_MOST_ODDS)
 
 
 def _sureness(character: Character) -> float:
     """Doubt between I and l, or o and O, is no doubt that there is text."""
+    if not character.runners_up:
+        return character.confidence
     shape = character.text.lower().translate(_TWINS)
     return character.confidence + sum(p for text, p in character.runners_up if text.lower().translate(_TWINS) == shape)
 
 
 def _is_telling(character: str) -> bool:
     return character.isalnum() and character not in _PLAIN_SHAPES
+
+
+GLYPHS = Rule(
+    gate=0.5,
+    break_even=0.72,
+    certain_bonus=0.25,
+    plain_weight=0.3,
+    verifier_weight=0.25,
+    locator_weight=0.0,
+    turned_cost=1.0,
+    enough=1.0,
+    shortest=2,
+    settled=0.96,
+    calibration=(0, 1, 0, 0, 0),
+)
+OWN_NETWORK = replace(GLYPHS, calibration=(0, 1, 0, 0, 0))
+PP_OCR = Rule(
+    gate=0.0,  # this locator offers so little clutter that reading all of it costs less than a lost line
+    break_even=0.78,
+    certain_bonus=0.25,
+    plain_weight=0.8,
+    verifier_weight=0.25,
+    locator_weight=0.5,
+    turned_cost=0.0,
+    enough=1.5,
+    shortest=1,
+    settled=0.9,
+    calibration=(-3.02, 0.54, 0.13, 0.92, 1.39),
+)

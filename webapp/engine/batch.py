@@ -1,15 +1,16 @@
 """Read files and folders from disk, as the command line does."""
 
 import mimetypes
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import tee
 from pathlib import Path
 
-import numpy as np
-
+from webapp.engine import page_pool
 from webapp.engine.documents import NotAPicture, UnreadableFile, open_document, page_warning
-from webapp.engine.pipeline import Pipeline
-from webapp.engine.results import FileFailure, FileResult
+from webapp.engine.presets import Preset
+from webapp.engine.results import FileFailure, FileResult, PageResult
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,14 @@ class Skipped:
     """A file in a folder that neither is a picture nor is named like one."""
 
     file: str
+
+
+@dataclass(frozen=True)
+class _Opened:
+    file: str
+    page_count: int
+    paged: bool
+    warnings: tuple[str, ...]
 
 
 def expand(arguments: Iterable[str]) -> Iterator[Input]:
@@ -50,27 +59,40 @@ def _walk(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
             yield from _walk(path, parents)
 
 
-def read_file(
-    source: Input, pipeline: Pipeline, models: dict[str, str], advance: Callable[[float], None]
-) -> FileResult | FileFailure | Skipped:
-    """`advance` is told what share of the file is done after each page."""
-    pages, errors = [], {}
+def read_files(
+    inputs: Sequence[Input], preset: Preset, advance: Callable[[float], None] = lambda done: None
+) -> Generator[FileResult | FileFailure | Skipped, None, None]:
+    """A result for each input, in order. `advance` is told how many files are done, after each page."""
+    files, ahead = tee(map(_open, inputs))
+    pages = ((f.file, number + 1) for f in ahead if isinstance(f, _Opened) for number in range(f.page_count))
+    with closing(page_pool.read_pages(pages, preset)) as results:
+        for done, file in enumerate(files):
+            if isinstance(file, _Opened):
+                outcomes = []
+                for number in range(1, file.page_count + 1):
+                    outcomes.append(next(results))
+                    advance(done + number / file.page_count)
+                yield _result(file, outcomes, preset)
+            else:
+                yield file
+
+
+def _open(source: Input) -> _Opened | FileFailure | Skipped:
     try:
         with open_document(Path(source.name)) as document:
-            for number in range(1, document.page_count + 1):
-                try:
-                    pages.append(pipeline.read(np.asarray(document.page(number)), number))
-                except UnreadableFile as error:
-                    errors[number] = error
-                advance(number / document.page_count)
+            return _Opened(source.name, document.page_count, document.paged, tuple(document.warnings))
     except UnreadableFile as error:
         if isinstance(error, NotAPicture) and not source.named and not _is_named_like_a_picture(source.name):
             return Skipped(source.name)
         return FileFailure(source.name, str(error))
+
+
+def _result(file: _Opened, outcomes: Sequence[page_pool.Outcome], preset: Preset) -> FileResult | FileFailure:
+    pages = tuple(outcome for outcome in outcomes if isinstance(outcome, PageResult))
     if not pages:
-        return FileFailure(source.name, str(errors[1]))
-    warnings = (*document.warnings, *(page_warning(number, error) for number, error in errors.items()))
-    return FileResult(source.name, document.paged, models, tuple(pages), warnings)
+        return FileFailure(file.file, str(outcomes[0]))
+    lost = (page_warning(n, outcome) for n, outcome in enumerate(outcomes, 1) if isinstance(outcome, UnreadableFile))
+    return FileResult(file.file, file.paged, preset.model_names, pages, (*file.warnings, *lost))
 
 
 def _is_named_like_a_picture(name: str) -> bool:

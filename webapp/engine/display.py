@@ -1,77 +1,133 @@
-"""A decoded picture as a viewer shows it: upright, opaque, in 8-bit RGB."""
+"""A decoded picture as a viewer shows it: upright, opaque, in 8-bit RGB.
 
-import io
-import math
+It is converted a part at a time, because a second copy of 200 megapixels would not fit in memory.
+"""
+
 import struct
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import Protocol
 
 import numpy as np
-from PIL import Image, ImageChops, ImageOps, TiffImagePlugin
+from PIL import ExifTags, Image, ImageChops, ImageOps, TiffImagePlugin
 
-THUMBNAIL_PIXELS = 150_000
-PREVIEW_PIXELS = 16_000_000  # the most that a phone's browser will draw
-_LONGEST_SIDE = 32_000  # pixels; browsers show nothing longer
+Box = tuple[int, int, int, int]  # left, top, right and bottom
+Turn = Image.Transpose
 
 _GROUNDS = (255, 0, 128)  # grey levels to put behind a transparent picture, in order of choice
 _VISIBLE = 48  # grey levels between a shape and a ground that it shows against
 _NEGLIGIBLE = 0.03  # share of outlines that may vanish into the ground
+_BAND_PIXELS = 4_000_000
+
+_EXIF_TURNS = {
+    2: Turn.FLIP_LEFT_RIGHT,
+    3: Turn.ROTATE_180,
+    4: Turn.FLIP_TOP_BOTTOM,
+    5: Turn.TRANSPOSE,
+    6: Turn.ROTATE_270,
+    7: Turn.TRANSVERSE,
+    8: Turn.ROTATE_90,
+}
+# Undoing a turn is swapping the axes, then mirroring x, then mirroring y: each where the turn is listed.
+_SWAPS = (Turn.ROTATE_90, Turn.ROTATE_270, Turn.TRANSPOSE, Turn.TRANSVERSE)
+_MIRRORS_X = (Turn.FLIP_LEFT_RIGHT, Turn.ROTATE_180, Turn.ROTATE_90, Turn.TRANSVERSE)
+_MIRRORS_Y = (Turn.FLIP_TOP_BOTTOM, Turn.ROTATE_180, Turn.ROTATE_270, Turn.TRANSVERSE)
 
 
-def as_displayed(image: Image.Image) -> Image.Image:
-    tags = image.tag_v2 if isinstance(image, TiffImagePlugin.TiffImageFile) else {}
-    stretch = _fax_stretch(image) if tags else 1.0
-    picture = _upright(image)
-    if picture.mode.startswith(("I", "F")):
-        picture = _to_8_bits(picture, white_is_zero=tags.get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == 0)
-    picture = _on_a_ground(picture.convert("RGBA")) if picture.has_transparency_data else picture.convert("RGB")
-    return picture.resize((picture.width, round(picture.height * stretch))) if stretch != 1 else picture
+class Source(Protocol):
+    """Pillow's RGB images are sources."""
+
+    @property
+    def size(self) -> tuple[int, int]: ...
+
+    def crop(self, box: Box, /) -> Image.Image:
+        """A part of the picture, in RGB."""
 
 
-def to_jpeg(picture: Image.Image, most_pixels: int) -> bytes:
-    """A copy for the browser, with the picture's proportions."""
-    scale = min(1, math.sqrt(most_pixels / math.prod(picture.size)), _LONGEST_SIDE / max(picture.size))
-    size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
-    smaller = picture.resize(size, reducing_gap=3)
-    smaller.info = {}
-    encoded = io.BytesIO()
-    smaller.save(encoded, "JPEG", quality=88, subsampling="4:4:4")
-    return encoded.getvalue()
-
-
-def _upright(image: Image.Image) -> Image.Image:
+def as_displayed(image: Image.Image) -> Source:
+    """Decodes `image`, which must stay open, and on this frame, while the result is in use."""
     image.load()
+    turn = None
     with suppress(SyntaxError, TypeError, ValueError, struct.error):  # viewers pass over damaged EXIF too
-        ImageOps.exif_transpose(image, in_place=True)
+        turn = _EXIF_TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    flat = _Flattened(_with_square_pixels(image))
+    flat.crop((0, 0, 1, 1))  # a mode that cannot be converted fails here, with the decoding
+    return flat if turn is None else Turned(flat, turn)
+
+
+def bands(box: Box, multiple: int = 1) -> Iterator[Box]:
+    """A box cut into parts that are cheap to hold, each a `multiple` of rows high, bar the last."""
+    left, top, right, bottom = box
+    rows = max(_BAND_PIXELS // (right - left) // multiple, 1) * multiple
+    return ((left, row, right, min(row + rows, bottom)) for row in range(top, bottom, rows))
+
+
+class Turned:
+    def __init__(self, source: Source, turn: Turn) -> None:
+        self._source, self._turn = source, turn
+        self.size = source.size[::-1] if turn in _SWAPS else source.size
+
+    def crop(self, box: Box) -> Image.Image:
+        corners = self.to_source(np.reshape(box, (2, 2)))
+        left, top, right, bottom = np.sort(corners, axis=0).ravel().tolist()
+        return self._source.crop((left, top, right, bottom)).transpose(self._turn)
+
+    def to_source(self, points: np.ndarray) -> np.ndarray:
+        """Where points (..., 2) lie before the turn."""
+        points = points[..., ::-1] if self._turn in _SWAPS else points
+        return np.where([self._turn in _MIRRORS_X, self._turn in _MIRRORS_Y], self._source.size - points, points)
+
+
+def _with_square_pixels(image: Image.Image) -> Image.Image:
+    """A fax at normal quality has half as many rows to the inch as columns."""
+    across, down = map(float, image.info.get("dpi", (1, 1))) if image.format == "TIFF" else (1, 1)
+    if image.mode == "1" and 1.5 * down < across < 2.5 * down:
+        return image.convert("L").resize((image.width, round(image.height * across / down)))
     return image
 
 
-def _fax_stretch(image: Image.Image) -> float:
-    """A fax at normal quality has half as many rows to the inch as columns."""
-    across, down = map(float, image.info.get("dpi", (1, 1)))
-    return across / down if image.mode == "1" and 1.5 * down < across < 2.5 * down else 1.0
+class _Flattened:
+    def __init__(self, image: Image.Image) -> None:
+        self._image, self.size = image, image.size
+        self._range = self._range_in_use() if image.mode.startswith(("I", "F")) else None
+        self._ground = self._best_ground() if image.has_transparency_data else None
 
+    def crop(self, box: Box) -> Image.Image:
+        part = self._in_8_bits(box)
+        if self._ground is None:
+            return part if part.mode == "RGB" else part.convert("RGB")
+        flat, part = Image.new("RGB", part.size, (self._ground,) * 3), part.convert("RGBA")
+        flat.paste(part, mask=part)
+        return flat
 
-def _to_8_bits(picture: Image.Image, white_is_zero: bool) -> Image.Image:
-    """Scale by the range in use: scanners put 10 or 12 bits into 16."""
-    values = np.nan_to_num(np.array(picture, np.float32), copy=False, posinf=0, neginf=0)
-    hidden = values == picture.info["transparency"] if "transparency" in picture.info else None
-    values -= min(values.min(), 0)
-    values *= 255 / (values.max() or 1)
-    grey = Image.fromarray(values.round().astype(np.uint8))
-    if white_is_zero:
-        grey = ImageOps.invert(grey)
-    if hidden is not None:
-        grey.putalpha(Image.fromarray(~hidden))
-    return grey
+    def _values(self, box: Box) -> np.ndarray:
+        return np.nan_to_num(np.array(self._image.crop(box), np.float32), copy=False, posinf=0, neginf=0)
 
+    def _range_in_use(self) -> tuple[float, float]:
+        """Scanners put 10 or 12 bits into 16."""
+        extremes = [(values.min(), values.max()) for values in map(self._values, bands((0, 0, *self.size)))]
+        return min(float(np.min(extremes)), 0), float(np.max(extremes))
 
-def _on_a_ground(picture: Image.Image) -> Image.Image:
-    """Flatten onto a ground that the picture's outlines show against, so that white letters are not lost."""
-    alpha = picture.getchannel("A")
-    outlines = ImageChops.subtract(alpha, ImageChops.offset(alpha, 2, 2), offset=-64)
-    levels = np.array(picture.convert("L").histogram(outlines))
-    lost = {ground: levels[max(ground - _VISIBLE, 0) : ground + _VISIBLE].sum() for ground in _GROUNDS}
-    ground = min(_GROUNDS, key=lambda level: max(lost[level], _NEGLIGIBLE * levels.sum()))
-    flat = Image.new("RGB", picture.size, (ground,) * 3)
-    flat.paste(picture, mask=alpha)
-    return flat
+    def _in_8_bits(self, box: Box) -> Image.Image:
+        image = self._image
+        if self._range is None:
+            return image.crop(box)
+        values, (low, high) = self._values(box), self._range
+        grey = Image.fromarray(((values - low) * (255 / (high - low or 1))).round().astype(np.uint8))
+        tags = image.tag_v2 if isinstance(image, TiffImagePlugin.TiffImageFile) else {}
+        if tags.get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == 0:  # white is zero
+            grey = ImageOps.invert(grey)
+        if "transparency" in image.info:
+            grey.putalpha(Image.fromarray(values != image.info["transparency"]))
+        return grey
+
+    def _best_ground(self) -> int:
+        """A ground that the picture's outlines show against, so that white letters are not lost."""
+        levels = np.zeros(256)
+        for band in bands((0, 0, *self.size)):
+            part = self._in_8_bits(band).convert("RGBA")
+            alpha = part.getchannel("A")
+            outlines = ImageChops.subtract(alpha, ImageChops.offset(alpha, 2, 2), offset=-64)
+            levels += part.convert("L").histogram(outlines)
+        lost = {ground: levels[max(ground - _VISIBLE, 0) : ground + _VISIBLE].sum() for ground in _GROUNDS}
+        return min(_GROUNDS, key=lambda level: max(lost[level], _NEGLIGIBLE * levels.sum()))

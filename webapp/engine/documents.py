@@ -12,7 +12,7 @@ import pillow_heif
 import pypdfium2
 from PIL import Image, TiffImagePlugin, UnidentifiedImageError
 
-from webapp.engine.display import as_displayed
+from webapp.engine.display import Source, as_displayed
 
 MAX_PIXELS = 200_000_000
 MAX_PAGES = 2000
@@ -63,8 +63,8 @@ class Document(Protocol):
     paged: bool  # whether results name their page
     warnings: list[str]
 
-    def page(self, number: int) -> Image.Image:
-        """Page `number`, from 1, upright and in RGB. Raises UnreadableFile."""
+    def page(self, number: int) -> Source:
+        """Page `number`, from 1, which is valid until the next is asked for. Raises UnreadableFile."""
 
 
 @contextmanager
@@ -147,7 +147,7 @@ class _Picture:
             raise UnreadableFile(_TOO_MANY_PAGES)
         self._frames.append(self._image.tell())
 
-    def page(self, number: int) -> Image.Image:
+    def page(self, number: int) -> Source:
         with _decoding():
             self._image.seek(self._frames[number - 1])
             return as_displayed(self._image)
@@ -168,7 +168,7 @@ class _Pdf:
             self.close()
             raise UnreadableFile(_TOO_MANY_PAGES)
 
-    def page(self, number: int) -> Image.Image:
+    def page(self, number: int) -> Source:
         with _decoding(), closing(self._pdf[number - 1]) as page:
             area = math.prod(page.get_size())
             pixels = min(area * _PDF_SCALE**2, _PDF_PIXELS)

@@ -1,21 +1,57 @@
 """Boxes of four corners (4, 2), clockwise from the text's top left."""
 
+import math
 from collections.abc import Iterable
 
 import cv2
 import numpy as np
 
+_UNIT = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float)
+
 
 def height(corners: np.ndarray) -> float:
-    return float(np.hypot(*(corners[3] - corners[0])))
+    return math.dist(corners[3], corners[0])
 
 
 def length(corners: np.ndarray) -> float:
-    return float(np.hypot(*(corners[1] - corners[0])))
+    return math.dist(corners[1], corners[0])
 
 
 def area(corners: np.ndarray) -> float:
     return cv2.contourArea(corners.astype(np.float32))
+
+
+def axes(corners: np.ndarray) -> np.ndarray:
+    """Unit vectors (2, 2): along the line, and down across it."""
+    return _frame(corners[1] - corners[0])
+
+
+def _frame(direction: np.ndarray) -> np.ndarray:
+    x, y = direction / (math.hypot(*direction) or 1)
+    return np.array([[x, y], [-y, x]])
+
+
+def quarter_turns(corners: np.ndarray) -> int:
+    """How far the line is turned clockwise from level, from 0 to 3."""
+    x, y = corners[1] - corners[0]
+    return round(math.atan2(y, x) / (math.pi / 2)) % 4
+
+
+def turned_over(corners: np.ndarray) -> np.ndarray:
+    return corners[[2, 3, 0, 1]]
+
+
+def rectangle(centre: np.ndarray, direction: np.ndarray, length: float, height: float) -> np.ndarray:
+    corners: np.ndarray = centre + ((_UNIT - 0.5) * [length, height]) @ _frame(direction)
+    return corners
+
+
+def enclose(boxes: np.ndarray, direction: np.ndarray, margin: float = 0) -> np.ndarray:
+    """The rectangle that runs in `direction` around boxes (N, 4, 2), with `margin` times its height to spare."""
+    frame = _frame(direction)
+    points = boxes.reshape(-1, 2) @ frame.T
+    low, high = points.min(axis=0), points.max(axis=0)
+    return rectangle((low + high) / 2 @ frame, direction, *(high - low + 2 * margin * (high - low)[1]))
 
 
 def stretch(corners: np.ndarray, start: float, end: float) -> np.ndarray:
@@ -31,13 +67,15 @@ class Boxes:
 
     def __init__(self, boxes: Iterable[np.ndarray] = ()) -> None:
         self._boxes: list[np.ndarray] = []
-        self._bounds = np.empty((4, 0))  # left, top, -right and -bottom of each
+        self._bounds = np.empty((4, 16))  # left, top, -right and -bottom of each, with room for more
         for box in boxes:
             self.add(box)
 
     def add(self, box: np.ndarray) -> None:
+        if len(self._boxes) == self._bounds.shape[1]:
+            self._bounds = np.tile(self._bounds, 2)
+        self._bounds[:, len(self._boxes)] = [*box.min(axis=0), *-box.max(axis=0)]
         self._boxes.append(box.astype(np.float32))
-        self._bounds = np.column_stack([self._bounds, [*box.min(axis=0), *-box.max(axis=0)]])
 
     def meeting(self, box: np.ndarray) -> list[tuple[np.ndarray, float]]:
         """Each box near `box`, with the area that the two share."""
@@ -49,6 +87,7 @@ class Boxes:
         return {index for index, shared in found if shared > share * min(area(box), area(self._boxes[index]))}
 
     def _shared_areas(self, box: np.ndarray) -> list[tuple[int, float]]:
-        reach = np.concatenate([box.max(axis=0), -box.min(axis=0)])
-        near = np.flatnonzero((self._bounds < reach[:, None]).all(axis=0)).tolist()
+        xs, ys = box.T.tolist()
+        reach = np.array([[max(xs)], [max(ys)], [-min(xs)], [-min(ys)]])
+        near = np.flatnonzero((self._bounds[:, : len(self._boxes)] < reach).all(axis=0)).tolist()
         return [(index, cv2.intersectConvexConvex(box.astype(np.float32), self._boxes[index])[0]) for index in near]

@@ -10,8 +10,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from webapp.engine.display import THUMBNAIL_PIXELS, to_jpeg
 from webapp.engine.documents import UnreadableFile, open_document
+from webapp.engine.previews import THUMBNAIL_PIXELS, to_jpeg
 
 _TIME_LIMIT = 120  # seconds
 

@@ -1,24 +1,22 @@
-"""Model files: a ZIP of `manifest.json` and NumPy arrays. Loading one runs no code."""
+"""Model files: a ZIP of `manifest.json` and either NumPy arrays or an ONNX network. Loading one runs no code."""
 
 import hashlib
+import io
 import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
 
-from recognizer.glyph_reader import GlyphReader
-from recognizer.perceptron import Perceptron
-from verifier.classifiers import CLASSIFIERS
-from verifier.confidence import TextureVerifier
-
 FORMAT_VERSION = 1
+NETWORK, WORDS = "network.onnx", "words"  # parts
 _MANIFEST = "manifest.json"
 
 
@@ -26,81 +24,68 @@ class ModelFileError(Exception):
     """The message names the file and the cause."""
 
 
+def label(name: str, sha256: str) -> str:
+    """What a result calls a model."""
+    return f"{name}@{sha256[:8]}"
+
+
 @dataclass(frozen=True)
-class Identity:
-    kind: str
-    name: str
-    sha256: str
+class ModelFile:
+    """`origin` is what a message calls the file."""
 
-    @property
-    def label(self) -> str:
-        return f"{self.name}@{self.sha256[:8]}"
+    origin: str
+    content: bytes = field(repr=False)
 
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls(str(path), path.read_bytes())
+        except OSError as error:
+            raise ModelFileError(f"{path} cannot be opened: {error.strerror}.") from error
 
-def identify(path: Path) -> Identity:
-    with _open(path) as (manifest, _):
-        return Identity(manifest["kind"], manifest["name"], hashlib.sha256(path.read_bytes()).hexdigest())
+    @classmethod
+    def pack(
+        cls, origin: str, manifest: Mapping[str, object], parts: Mapping[str, np.ndarray | bytes], compress: bool = True
+    ) -> Self:
+        def entry(name: str) -> zipfile.ZipInfo:
+            info = zipfile.ZipInfo(name)  # dated 1980, so that the same model gives the same bytes
+            info.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+            return info
 
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            archive.writestr(entry(_MANIFEST), json.dumps({"format": FORMAT_VERSION, **manifest}, indent=2))
+            for name, part in parts.items():
+                if isinstance(part, bytes):
+                    archive.writestr(entry(name), part)
+                else:
+                    with archive.open(entry(f"{name}.npy"), "w") as member:
+                        np.save(member, part, allow_pickle=False)
+        return cls(origin, content.getvalue())
 
-def save_verifier(verifier: TextureVerifier, path: Path, training: Mapping[str, object]) -> None:
-    classifier = next(name for name, kind in CLASSIFIERS.items() if isinstance(verifier.classifier, kind))
-    arrays = {field.name: getattr(verifier.classifier, field.name) for field in fields(verifier.classifier)}
-    manifest = {
-        "kind": "verifier",
-        "name": f"{classifier}-{verifier.feature}",
-        "feature": verifier.feature,
-        "classifier": classifier,
-        "slope": verifier.slope,
-        "offset": verifier.offset,
-        "training": training,
-    }
-    _save(
-        path, manifest, {name: array.astype(np.float16) if array.ndim == 2 else array for name, array in arrays.items()}
-    )
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
 
+    @cached_property
+    def kind_and_name(self) -> tuple[str, str]:
+        with self.open() as (manifest, _):
+            return manifest["kind"], manifest["name"]
 
-def load_verifier(path: Path) -> TextureVerifier:
-    with _open(path, "verifier") as (manifest, arrays):
-        kind = CLASSIFIERS[manifest["classifier"]]
-        classifier = kind(*(arrays[field.name].astype(np.float32) for field in fields(kind)))
-        return TextureVerifier(manifest["feature"], classifier, manifest["slope"], manifest["offset"])
+    def __str__(self) -> str:
+        return label(self.kind_and_name[1], self.sha256)
 
-
-def save_glyph_reader(reader: GlyphReader, path: Path, training: Mapping[str, object]) -> None:
-    words = np.frombuffer("\n".join(sorted(reader.words)).encode(), np.uint8)
-    arrays = {**reader.glyphs.to_arrays("glyphs"), **reader.gaps.to_arrays("gaps"), "words": words}
-    _save(path, {"kind": "glyphs", "name": "glyphs-mlp", "alphabet": reader.alphabet, "training": training}, arrays)
-
-
-def load_glyph_reader(path: Path) -> GlyphReader:
-    with _open(path, "glyphs") as (manifest, arrays):
-        glyphs, gaps = (Perceptron.from_arrays(arrays, prefix) for prefix in ("glyphs", "gaps"))
-        return GlyphReader(manifest["alphabet"], glyphs, gaps, frozenset(arrays["words"].tobytes().decode().split()))
-
-
-def _save(path: Path, manifest: Mapping[str, object], arrays: Mapping[str, np.ndarray]) -> None:
-    def entry(name: str) -> zipfile.ZipInfo:
-        info = zipfile.ZipInfo(name)  # dated 1980, so that the same model gives the same bytes
-        info.compress_type = zipfile.ZIP_DEFLATED
-        return info
-
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr(entry(_MANIFEST), json.dumps({"format": FORMAT_VERSION, **manifest}, indent=2))
-        for name, array in arrays.items():
-            with archive.open(entry(f"{name}.npy"), "w") as member:
-                np.save(member, array, allow_pickle=False)
-
-
-@contextmanager
-def _open(path: Path, kind: str | None = None) -> Iterator[tuple[dict[str, Any], NpzFile]]:
-    """A file's manifest and arrays. A part that the caller finds missing is reported as the file's fault."""
-    try:
-        with path.open("rb") as file, NpzFile(file, allow_pickle=False) as arrays:
-            manifest = json.loads(bytes(arrays[_MANIFEST]))
-            if manifest["format"] > FORMAT_VERSION:
-                raise ModelFileError(f"{path} was written by a newer Textsift (model format {manifest['format']}).")
-            if kind not in (None, manifest["kind"]):
-                raise ModelFileError(f"{path} holds a {manifest['kind']} model, where a {kind} model is needed.")
-            yield manifest, arrays
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
-        raise ModelFileError(f"{path} is not a Textsift model file: {error}") from error
+    @contextmanager
+    def open(self, *kinds: str) -> Iterator[tuple[dict[str, Any], NpzFile]]:
+        """The manifest and the parts. A part that the caller finds missing or wrong is reported as the file's fault."""
+        try:
+            with NpzFile(io.BytesIO(self.content), allow_pickle=False) as parts:
+                manifest = json.loads(bytes(parts[_MANIFEST]))
+                if (version := manifest["format"]) > FORMAT_VERSION:
+                    raise ModelFileError(f"{self.origin} was written by a newer Textsift (model format {version}).")
+                if kinds and manifest["kind"] not in kinds:
+                    needed = " or ".join(kinds)
+                    raise ModelFileError(f"{self.origin} holds a {manifest['kind']} model, not a {needed} model.")
+                yield manifest, parts
+        except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
+            raise ModelFileError(f"{self.origin} is not a model that Textsift can use: {error}") from error

@@ -2,106 +2,76 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 
-from recognizer.reading import Reading, Word
-from verifier.candidates import Candidate
-from webapp.engine import acceptance, geometry, lines
-from webapp.engine.lines import PlacedWord
-from webapp.engine.results import Line, PageResult
+from webapp.engine import layout, lines
+from webapp.engine.acceptance import Rule
+from webapp.engine.display import Source, Turn, Turned
+from webapp.engine.picture import Picture
+from webapp.engine.results import Line, PageResult, Polygon
+from webapp.engine.stages import Locator, Reader, Verifier
+from webapp.engine.survey import Survey
 
 MOST_REJECTED = 300  # kept for each page, the best scored first
-_SETTLED = 0.96  # confidence of a reading whose place need not be read again
-_COVERED = 0.85  # share of a candidate's length that settled readings must cover
-_TALLER = 1.7  # a candidate this much taller than a settled reading may be other text
+_UNVERIFIED = 0.9  # with no verifier, every candidate has the score of ordinary text
+_RIGHTING = {1: Turn.ROTATE_90, 2: Turn.ROTATE_180, 3: Turn.ROTATE_270}  # for text that is turned clockwise
 
-Locator = Callable[[np.ndarray], Sequence[Candidate]]
 Progress = Callable[[str, float], None]  # the stage, and the share of the picture that is done
-
-
-class Verifier(Protocol):
-    def verify(self, strips: Sequence[np.ndarray]) -> np.ndarray:
-        """The probability that each strip is text."""
-
-
-class Reader(Protocol):
-    def read(self, pixels: np.ndarray, corners: np.ndarray) -> Reading:
-        """The text within `corners` (4, 2) of a picture (H, W, 3)."""
 
 
 @dataclass(frozen=True)
 class Pipeline:
     locator: Locator
-    verifier: Verifier
+    verifier: Verifier | None  # none only to measure what it is worth
     reader: Reader
+    rule: Rule
 
-    def read(self, pixels: np.ndarray, number: int = 1, progress: Progress = lambda stage, share: None) -> PageResult:
-        """Read a picture (H, W, 3). `progress` may raise to stop the work."""
-        progress("locating", 0.0)
-        candidates = self.locator(pixels)
-        progress("verifying", 0.15)
-        scores = self.verifier.verify([candidate.strip for candidate in candidates])
-        boxes = np.array([candidate.corners for candidate in candidates]).reshape(-1, 4, 2)
-        readings, rejected = self._read_candidates(pixels, boxes, scores, progress)
+    def read(self, source: Source, number: int = 1, progress: Progress = lambda stage, share: None) -> PageResult:
+        """`progress` may raise to stop the work."""
+        survey, done = self._survey(source, progress, 0.0, until_turned=True)
+        turned = Turned(source, _RIGHTING[survey.turns]) if survey.turns else None
+        if turned:  # every stage does best on upright text, and reading order depends on it
+            del survey
+            survey, _ = self._survey(turned, progress, done, until_turned=False)
 
-        found = lines.assemble(readings)
-        rejected.sort(key=lambda line: -line.verifier_score)
+        rows = layout.split_at_gutters(lines.join(lines.best_words(survey.readings)))
+        found = layout.in_reading_order([lines.to_line(row) for row in rows])
+        rejected = sorted(survey.rejected, key=lambda line: -line.verifier_score)
         places, taken = ([np.array(line.polygon) for line in group] for group in (rejected, found))
         rejected = [rejected[index] for index in lines.distinct(places, taken, MOST_REJECTED)]
-        height, width = pixels.shape[:2]
-        return PageResult(number, width, height, _within(found, width, height), _within(rejected, width, height))
 
-    def _read_candidates(
-        self, pixels: np.ndarray, boxes: np.ndarray, scores: np.ndarray, progress: Progress
-    ) -> tuple[list[list[PlacedWord]], list[Line]]:
-        """Long, likely candidates go first, so that fragments and copies of them need no reading."""
-        passed = scores >= acceptance.GATE
-        rejected = [Line(lines.to_polygon(boxes[i]), round(float(scores[i]), 3)) for i in np.flatnonzero(~passed)]
-        promise = scores * (boxes[:, 1, 0] - boxes[:, 0, 0])
-        order = np.argsort(-promise * passed, kind="stable")[: passed.sum()]
-        readings: list[list[PlacedWord]] = []
-        settled = geometry.Boxes()
-        for done, index in enumerate(order):
-            progress("reading", 0.25 + 0.75 * done / len(order))
-            box, score = boxes[index], float(scores[index])
-            if _is_covered(box, settled):
-                continue
-            reading = self.reader.read(pixels, box)
-            if kept := acceptance.accepted_words(reading.words, score):
-                readings.append(_place(kept, box, score))
-                if reading.confidence >= _SETTLED:
-                    settled.add(geometry.stretch(box, kept[0].characters[0].left, kept[-1].characters[-1].right))
-            else:
-                unread = Line(lines.to_polygon(box), round(score, 3), confidence=0.0)
-                line = lines.to_line(_place(reading.words, box, score)) if reading.words else unread
-                rejected.append(replace(line, polygon=unread.polygon))
-        return readings, rejected
+        def in_source(polygon: Polygon) -> Polygon:
+            corners = turned.to_source(np.array(polygon)) if turned else np.array(polygon)
+            return lines.to_polygon(corners.clip(0, source.size))
 
+        return PageResult(number, *source.size, _moved(found, in_source), _moved(rejected, in_source))
 
-def _place(words: Sequence[Word], box: np.ndarray, score: float) -> list[PlacedWord]:
-    return [
-        PlacedWord(
-            word,
-            geometry.stretch(box, word.characters[0].left, word.characters[-1].right),
-            score,
-            acceptance.merit(word),
-        )
-        for word in words
-    ]
+    def _survey(self, source: Source, progress: Progress, start: float, until_turned: bool) -> tuple[Survey, float]:
+        """The survey, and the share of progress that was last reported."""
+        done = start
+
+        def report(stage: str, share: float) -> None:
+            nonlocal done
+            done = max(done, start + (1 - start) * share)
+            progress(stage, done)
+
+        report("locating", 0)
+        picture = Picture(source)
+        candidates = self.locator.locate(picture, lambda share: report("locating", 0.3 * share))
+        survey = Survey(picture, self.reader, self.rule)
+        scores = [_UNVERIFIED] * len(candidates)
+        if self.verifier:
+            scores = survey.verify(candidates, self.verifier, lambda share: report("verifying", 0.3 + 0.1 * share))
+        for share in survey.read(candidates, scores):
+            report("reading", 0.4 + 0.6 * share)
+            if until_turned and survey.is_plainly_turned:
+                break
+        return survey, done
 
 
-def _is_covered(box: np.ndarray, settled: geometry.Boxes) -> bool:
-    """Whether settled readings leave no room in `box` for another letter."""
-    height, length = geometry.height(box), geometry.length(box)
-    covered = sum(
-        shared / min(height, geometry.height(other))
-        for other, shared in settled.meeting(box)
-        if height < _TALLER * geometry.height(other)
+def _moved(found: Sequence[Line], move: Callable[[Polygon], Polygon]) -> tuple[Line, ...]:
+    return tuple(
+        replace(line, polygon=move(line.polygon), words=tuple(replace(w, polygon=move(w.polygon)) for w in line.words))
+        for line in found
     )
-    return length - covered <= min((1 - _COVERED) * length, height)
-
-
-def _within(found: Sequence[Line], width: int, height: int) -> tuple[Line, ...]:
-    return tuple(replace(line, polygon=lines.to_polygon(np.clip(line.polygon, 0, [width, height]))) for line in found)

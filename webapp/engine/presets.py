@@ -1,34 +1,76 @@
-"""The sets of models that come with the product."""
+"""The sets of models that come with the product, and the pipeline that a set makes."""
 
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 
-from verifier.candidates import find_candidates
-from webapp.engine import model_files
+import cv2
+
+from webapp.engine import edge_locator, model_kinds, paddle
+from webapp.engine.model_files import ModelFile
 from webapp.engine.pipeline import Pipeline
 
 SHIPPED = Path(__file__).parent / "shipped"
-LOCATOR = "edges-and-baselines"
 
 
 @dataclass(frozen=True)
 class Preset:
+    """With no `locator`, lines are found by their edges."""
+
     name: str
-    verifier: Path
-    reader: Path
+    locator: ModelFile | None
+    verifier: ModelFile
+    reader: ModelFile
+    verifies: bool = True
+
+    @property
+    def model_names(self) -> dict[str, str]:
+        return model_names(self.name, self.locator, self.verifier if self.verifies else "none", self.reader)
 
 
-CLASSIC = Preset("classic", SHIPPED / "verifier.zip", SHIPPED / "glyphs.zip")
-PRESETS = {"auto": CLASSIC, "classic": CLASSIC}
+def cores() -> int:
+    """Those that this process may use: OpenCV heeds a container's quota."""
+    return cv2.getNumberOfCPUs()
 
 
-def model_names(preset: str, verifier: str, reader: str) -> dict[str, str]:
+def ready(preset: Preset, threads: int = 1) -> Pipeline:
+    """Set this process up to read on `threads` cores. Raises ModelFileError."""
+    cv2.setNumThreads(threads)
+    return _pipeline(preset, threads)
+
+
+@lru_cache(maxsize=2)
+def _pipeline(preset: Preset, threads: int) -> Pipeline:
+    locator = model_kinds.load_locator(preset.locator, threads) if preset.locator else edge_locator.EdgeLocator()
+    verifier = model_kinds.load_verifier(preset.verifier) if preset.verifies else None
+    return Pipeline(locator, verifier, *model_kinds.load_reader(preset.reader, threads))
+
+
+def fallback_notice(cause: Exception) -> str:
+    return f"Reading with the builtin models: the more accurate PP-OCRv6 models could not be fetched. {cause}"
+
+
+def model_names(preset: str, locator: object, verifier: object, reader: object) -> dict[str, str]:
     """What a result says of the models that made it."""
-    return {"preset": preset, "locator": LOCATOR, "verifier": verifier, "reader": reader}
+    locator = locator or edge_locator.NAME
+    return {"preset": preset, "locator": str(locator), "verifier": str(verifier), "reader": str(reader)}
 
 
-def load(preset: Preset) -> tuple[Pipeline, dict[str, str]]:
-    """A preset's pipeline, and the names of its models. Raises ModelFileError."""
-    verifier, reader = model_files.load_verifier(preset.verifier), model_files.load_glyph_reader(preset.reader)
-    names = (model_files.identify(path).label for path in (preset.verifier, preset.reader))
-    return Pipeline(find_candidates, verifier, reader), model_names(preset.name, *names)
+def classic() -> Preset:
+    return Preset("classic", None, _shipped("verifier"), _shipped("glyphs"))
+
+
+def builtin() -> Preset:
+    return Preset("builtin", None, _shipped("verifier"), _shipped("line-reader"))
+
+
+@cache
+def pretrained(folder: Path) -> Preset:
+    """From a folder that holds PP-OCR's `det/` and `rec/`. Raises ModelFileError."""
+    locator, reader = paddle.locator(folder / "det"), paddle.reader(folder / "rec", _shipped("glyphs"))
+    return Preset("pretrained", locator, _shipped("verifier"), reader)
+
+
+@cache
+def _shipped(name: str) -> ModelFile:
+    return ModelFile.read(SHIPPED / f"{name}.zip")

@@ -13,8 +13,15 @@ class Glyph:
 
 
 @dataclass(frozen=True)
+class WordBox:
+    text: str
+    confidence: float
+    polygon: Polygon
+
+
+@dataclass(frozen=True)
 class Line:
-    """`characters` has one entry for each character of `text`, spaces included.
+    """`characters` has one entry for each character of `text`, spaces included, and `words` one for each word.
 
     A candidate that the verifier turned away was not read: it has no text and no confidence.
     """
@@ -23,6 +30,7 @@ class Line:
     verifier_score: float
     text: str = ""
     confidence: float | None = None
+    words: tuple[WordBox, ...] = ()
     characters: tuple[Glyph, ...] = ()
 
 

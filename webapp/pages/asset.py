@@ -29,7 +29,7 @@ _CHUNK_BYTES = 1 << 20
 
 def _shown_run(membership: Membership, asset_id: UUID) -> Run:
     runs = Run.objects.filter(asset__team=membership.team, asset_id=asset_id)
-    run = runs.select_related("asset__uploaded_by", "job", "verifier", "reader").first()
+    run = runs.select_related("asset__uploaded_by", "job", "locator", "verifier", "reader").first()
     if run is None:
         raise Http404
     return run
@@ -60,7 +60,7 @@ def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Re
 
 
 def _lines(page: Page | None) -> live.Context:
-    lines = list(page.lines.all()) if page else []
+    lines = list(page.lines.defer("words")) if page else []
     return {
         "lines": [line for line in lines if not line.rejected],
         "rejected": [line for line in lines if line.rejected],

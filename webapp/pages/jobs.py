@@ -7,14 +7,13 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
 from webapp.jobs import queue
 from webapp.jobs.models import State
-from webapp.pages import live
+from webapp.pages import live, model_notice
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
 
@@ -34,7 +33,7 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
     tabs_key = "tabs-" + "-".join(str(count) for *_, count in tabs)
     rows = [Fragment("jobs/row.html", f"{job.pk}-{job.revision}", partial(dict, job=job)) for job in page]
     return {
-        "notice": live.worker_notice(),
+        "notice": [*live.worker_notice(), *model_notice.notice(dismissable=False)],
         "tabs": [Fragment("jobs/tabs.html", tabs_key, partial(dict, tabs=tabs, chosen=chosen))],
         "rows": rows or [Fragment("jobs/empty.html", "empty", partial(dict, chosen=chosen))],
         "pager": live.pager(page, state=chosen),
@@ -52,7 +51,7 @@ def show(request: HttpRequest, membership: Membership) -> HttpResponse:
 def cancel(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
     if not queue.cancel(get_object_or_404(membership.team.jobs, pk=job_id)):
         messages.info(request, "That job had already ended.")
-    return _back(request, membership)
+    return live.back(request, membership)
 
 
 @team_view(Role.MEMBER)
@@ -60,10 +59,4 @@ def cancel(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpRe
 def retry(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
     if not queue.retry(get_object_or_404(membership.team.jobs, pk=job_id)):
         messages.info(request, "Only a failed or cancelled job can be tried again.")
-    return _back(request, membership)
-
-
-def _back(request: HttpRequest, membership: Membership) -> HttpResponse:
-    target = request.POST.get("next", "")
-    is_ours = target.startswith("/") and url_has_allowed_host_and_scheme(target, allowed_hosts=None)
-    return redirect(target) if is_ours else redirect("jobs", membership.team_id)
+    return live.back(request, membership)

@@ -14,7 +14,7 @@ from webapp.assets.models import Asset
 from webapp.detections import library
 from webapp.detections.models import Line, Run
 from webapp.engine.documents import FORMAT_NAMES, UnreadableFile
-from webapp.pages import live
+from webapp.pages import live, model_notice
 from webapp.pages.access import team_view
 from webapp.pages.body_limits import too_large_message
 from webapp.pages.live import Fragment
@@ -31,7 +31,7 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
     shown = [(asset, run) for asset in page for run in asset.runs.all()[:1]]
     count = page.paginator.count
     return {
-        "notice": live.worker_notice(),
+        "notice": [*live.worker_notice(), *model_notice.notice(dismissable=True)],
         "count": [Fragment("library/count.html", f"count-{count}", lambda: {"count": count})],
         "cards": [
             Fragment("library/card.html", f"{run.pk}-{run.job.revision}", partial(_card, asset, run))
@@ -48,7 +48,9 @@ def _card(asset: Asset, run: Run) -> live.Context:
         "asset": asset,
         "run": run,
         "page": first,
-        "lines": list(first.lines.filter(rejected=False).defer("characters")[:_BOXES_ON_A_CARD]) if first else [],
+        "lines": list(first.lines.filter(rejected=False).defer("words", "characters")[:_BOXES_ON_A_CARD])
+        if first
+        else [],
         "line_count": Line.objects.filter(page__run=run, rejected=False).count(),
     }
 

@@ -11,8 +11,9 @@ from urllib.parse import urlencode
 
 from django.core.paginator import Page
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.safestring import SafeString, mark_safe
 
 from webapp.accounts.models import Membership
@@ -44,6 +45,13 @@ def render_page(
         request.session[LAST_TEAM] = str(membership.team_id)
     html = {name: mark_safe("".join(part.render(membership) for part in parts)) for name, parts in regions.items()}
     return render(request, template, {"membership": membership, "regions": html, **context})
+
+
+def back(request: HttpRequest, membership: Membership) -> HttpResponse:
+    """To the page that a button was pressed on."""
+    target = request.POST.get("next", "")
+    is_ours = target.startswith("/") and url_has_allowed_host_and_scheme(target, allowed_hosts=None)
+    return redirect(target) if is_ours else redirect("jobs", membership.team_id)
 
 
 def worker_notice() -> list[Fragment]:

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from webapp.accounts.models import Record
-from webapp.engine.model_files import Identity
+from webapp.engine.model_files import label
 
 
 class ModelVersion(Record):
@@ -15,7 +15,7 @@ class ModelVersion(Record):
     sha256 = models.CharField(max_length=64, unique=True)
 
     def __str__(self) -> str:
-        return Identity(self.kind, self.name, self.sha256).label
+        return label(self.name, self.sha256)
 
     @property
     def path(self) -> Path:

@@ -2,13 +2,14 @@
 
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from recognizer.fonts import usable_faces
+from recognizer.fonts import Face, usable_faces
 from recognizer.phrases import ALPHABET, Phrases
 from recognizer.scenes import Painter
 from recognizer.typesetting import LIGATURES
@@ -58,10 +59,10 @@ class Materials:
     summary: dict[str, int]
 
 
-def fetch(folder: Path) -> None:
+def fetch(folder: Path, packages: Sequence[str] = PACKAGES) -> None:
     """Download and unpack each package that `folder` lacks. Installs nothing, and needs no root."""
     folder.mkdir(parents=True, exist_ok=True)
-    for package in PACKAGES:
+    for package in packages:
         if not (folder / package).exists():
             try:
                 _unpack(package, folder)
@@ -77,15 +78,19 @@ def _unpack(package: str, folder: Path) -> None:
         Path(scratch, "files").rename(folder / package)
 
 
-def load(folder: Path) -> Materials:
-    files = sorted(
-        path
-        for package in PACKAGES
-        for path in (folder / package).rglob("*")
-        if path.is_file() and not path.is_symlink()
-    )
+def files_of(folder: Path, packages: Sequence[str]) -> list[Path]:
+    paths = (path for package in packages for path in (folder / package).rglob("*"))
+    return sorted(path for path in paths if path.is_file() and not path.is_symlink())
+
+
+def faces_among(files: Sequence[Path], alphabet: str) -> list[Face]:
     fonts = [p for p in files if p.suffix in (".ttf", ".otf") and not any(n in p.name.lower() for n in _NOT_TEXT_FACES)]
-    faces = usable_faces(fonts, ALPHABET + "".join(LIGATURES))
+    return usable_faces(fonts, alphabet + "".join(LIGATURES))
+
+
+def load(folder: Path) -> Materials:
+    files = files_of(folder, PACKAGES)
+    faces = [face for face in faces_among(files, ALPHABET) if not face.capitals_only]
     photos = [_photo(p) for p in files if p.suffix == ".jpg" and not any(n in str(p) for n in _NOT_PLAIN_PHOTOS)]
     frequencies: dict[str, float] = {}
     for path in files:

@@ -1,0 +1,59 @@
+"""From a CTC network's columns to words, with a place, a confidence and runners-up for each character."""
+
+import math
+import statistics
+from collections.abc import Container, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from recognizer import spelling
+from recognizer.reading import Character, Word
+
+UPSIDE_DOWN = "↻"  # our own network's answer in every column of a line that must be turned over
+_SPACE_BIAS = 0.6  # nats; networks miss more spaces than they invent
+_RUNNERS_UP = 3
+_LEAST_RUNNER_UP = 0.002
+_SURE = 0.995  # a character this confident has no runner-up worth the search
+
+
+def decode(
+    chances: np.ndarray, classes: Sequence[str], places: np.ndarray, height: float, listed: Container[str]
+) -> tuple[Word, ...]:
+    """Read the best path through `chances` (T, C), where the first class is the blank and the last the space.
+
+    `places` (T,) are the columns' centres and `height` is the line's, all as shares of its length.
+    """
+    best = chances.argmax(axis=1)
+    codes, peaks = best.tolist(), chances[np.arange(len(best)), best]
+    starts = np.flatnonzero(np.diff(best, prepend=-1)).tolist()
+    runs = [(start, end) for start, end in pairwise([*starts, len(best)]) if classes[codes[start]].strip()]
+    if not runs:
+        return ()
+    rows = [chances[start + int(peaks[start:end].argmax())] for start, end in runs]
+    centres = [float(places[start] + places[end - 1]) / 2 for start, end in runs]
+    # A network marks about the middle of each character, so neighbours meet half way.
+    reach = 0.6 * min(statistics.median(np.diff(centres).tolist() or [0.7 * height]), height)
+
+    spaces = [0, *np.cumsum(chances[:, -1], dtype=float).tolist()]
+    gaps = (min(max(spaces[start] - spaces[end], 1e-6), 1 - 1e-6) for (_, end), (start, _) in pairwise(runs))
+    odds = [math.log(gap / (1 - gap)) + _SPACE_BIAS for gap in gaps]
+    words = []
+    for first, last in pairwise(spelling.word_bounds("".join(classes[codes[at]] for at, _ in runs), odds, listed)):
+        marks = centres[first:last]
+        left = max(marks[0] - reach, min(marks[0] - reach / 2, 0))  # the line's own ends are truer
+        right = min(marks[-1] + reach, max(marks[-1] + reach / 2, 1))
+        bounds = [left, *((one + other) / 2 for one, other in pairwise(marks)), right]
+        characters = (
+            _character(row, codes[start], classes, place)
+            for row, (start, _), place in zip(rows[first:last], runs[first:last], pairwise(bounds), strict=True)
+        )
+        words.append(spelling.respelled(Word(tuple(characters)), listed))
+    return tuple(words)
+
+
+def _character(row: np.ndarray, code: int, classes: Sequence[str], place: tuple[float, float]) -> Character:
+    confidence = float(row[code])
+    others = np.flatnonzero(row >= _LEAST_RUNNER_UP).tolist() if confidence < _SURE else []
+    rivals = [(classes[other], float(row[other])) for other in others if other != code and classes[other].strip()]
+    return Character(classes[code], confidence, *place, tuple(sorted(rivals, key=lambda pair: -pair[1])[:_RUNNERS_UP]))

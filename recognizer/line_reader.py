@@ -1,0 +1,70 @@
+"""Read whole lines with a CTC network: ours or PP-OCR's, which differ only in their diet."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognizer import ctc, line_input
+from recognizer.crops import Frame, Region
+from recognizer.networks import Network
+from recognizer.reading import Reading
+
+_WIDTH_STEP = 16  # columns; crops are padded to a multiple, and those of one width share a batch
+_BATCH_COLUMNS = 1024  # a wider batch leaves the processor's cache, and is slower
+_SURE_OF_DIRECTION = 0.9  # PP-OCR is seldom this confident of a line that is upside down
+_TURNED_SHARE = 0.1  # of its columns, in which our own network says so
+
+
+@dataclass(frozen=True)
+class Diet:
+    """How a network wants its lines: `prepare` turns a crop (H, W, 3) into planes (C, H, W), with zero for padding."""
+
+    frame: Frame
+    prepare: Callable[[np.ndarray], np.ndarray]
+    tells_direction: bool
+
+
+DIETS = {
+    "grey": Diet(Frame(24, 6, 4), lambda crop: line_input.standardise(crop)[None], tells_direction=True),
+    "bgr": Diet(Frame(32, 10, 8), lambda crop: crop.transpose(2, 0, 1)[::-1] / np.float32(127.5) - 1, False),
+}
+
+
+@dataclass(frozen=True)
+class LineReader:
+    """`classes` names the network's outputs, from the blank."""
+
+    network: Network
+    classes: Sequence[str]
+    diet: Diet
+    words: frozenset[str]
+
+    def read(self, regions: Sequence[Region]) -> list[Reading]:
+        crops = [self.diet.prepare(self.diet.frame.cut_out(*region)) for region in regions]
+        by_width = defaultdict(list)
+        for index, crop in enumerate(crops):
+            by_width[crop.shape[2] + -crop.shape[2] % _WIDTH_STEP].append(index)
+        readings = {}
+        for width, indexes in by_width.items():
+            count = max(_BATCH_COLUMNS // width, 1)
+            for chosen in (indexes[at : at + count] for at in range(0, len(indexes), count)):
+                batch = np.zeros((len(chosen), *crops[0].shape[:2], width), np.float32)
+                for row, index in zip(batch, chosen, strict=True):
+                    row[..., : crops[index].shape[2]] = crops[index]
+                for index, chances in zip(chosen, self.network.run(batch), strict=True):
+                    readings[index] = self._decode(chances, width / len(chances), crops[index].shape[2])
+        return [readings[index] for index in range(len(crops))]
+
+    def _decode(self, chances: np.ndarray, stride: float, width: int) -> Reading:
+        frame = self.diet.frame
+        length = width - 2 * frame.margin_x
+        places = ((np.arange(len(chances)) + 0.5) * stride - frame.margin_x) / length
+        turned = 0.0
+        if self.diet.tells_direction:
+            code = self.classes.index(ctc.UPSIDE_DOWN)
+            turned, chances[:, code] = float(chances[:, code].mean()), 0
+        reading = Reading(ctc.decode(chances, self.classes, places, frame.text_height / length, self.words))
+        doubt = turned > _TURNED_SHARE if self.diet.tells_direction else reading.confidence < _SURE_OF_DIRECTION
+        return Reading(reading.words, doubt)

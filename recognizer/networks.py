@@ -1,0 +1,32 @@
+"""Run an ONNX network on the CPU."""
+
+import os
+
+import numpy as np
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # must be set before the import
+
+import onnxruntime
+from onnxruntime.capi import onnxruntime_pybind11_state as _state
+
+_LOAD_ERRORS = (_state.Fail, _state.InvalidArgument, _state.InvalidGraph, _state.InvalidProtobuf, _state.NotImplemented)
+
+
+class Network:
+    def __init__(self, content: bytes, threads: int) -> None:
+        """Raises ValueError if `content` is no network."""
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4
+        options.enable_mem_pattern = False  # it plans memory anew for each shape, and nearly every shape is new
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other workers need the cores
+        try:
+            self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        except _LOAD_ERRORS as error:
+            raise ValueError(f"the network cannot be loaded ({str(error).strip()})") from error
+        self.output_size = self._session.get_outputs()[0].shape[-1]  # a name, if it varies
+        self._input = self._session.get_inputs()[0].name
+
+    def run(self, batch: np.ndarray) -> np.ndarray:
+        output: np.ndarray = self._session.run(None, {self._input: batch})[0]
+        return output

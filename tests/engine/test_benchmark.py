@@ -1,0 +1,60 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from tests import pictures
+from webapp.engine import benchmark, presets
+from webapp.engine.labels import Label, LabelError, read_labels
+from webapp.engine.metrics import Tally
+from webapp.engine.results import Line
+
+
+def box(left, right, top=0, bottom=20):
+    return [[left, top], [right, top], [right, bottom], [left, bottom]]
+
+
+def test_a_word_counts_once_and_only_in_its_place():
+    labels = [Label("Old", box(0, 30), False), Label("harbour", box(40, 110), False), Label("", box(200, 300), True)]
+    labels.append(Label("wall", box(0, 40, 50, 70), False))
+    found = [("OLD harbour!", box(0, 115), 0.9), ("old", box(0, 30), 0.3), ("wall", box(120, 160), 0.3)]
+    tally = Tally()
+    tally.add(labels, [Line(place, 1, text, sure) for text, place, sure in [*found, ("blur", box(210, 290), 0.5)]])
+    expected = {"words": 3, "precision": 0.5, "recall": 0.6667, "f1": 0.5714, "calibration_error": 0.2333}
+    assert tally.summary() == expected
+
+
+ROW = json.dumps({"image": "a.png", "words": [{"text": pictures.NOTICE, "polygon": box(24, 400, 24, 58)}]})
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def with_labels(text):
+        pictures.sign().save(tmp_path / "a.png")
+        (tmp_path / "labels.jsonl").write_bytes(text.encode())
+        return tmp_path
+
+    return with_labels
+
+
+@pytest.mark.parametrize("verifies", [True, False])
+def test_the_report_has_accuracy_time_and_memory(folder, verifies):
+    report = benchmark.measure(folder(f"\ufeff{ROW}\r\n\r\n"), replace(presets.builtin(), verifies=verifies), None)
+    assert (report["pictures"], report["words"], report["f1"]) == (1, 5, 1)
+    assert {"seconds", "peak_megabytes"} < set(report)
+    assert (report["models"]["verifier"] == "none") != verifies
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"{ROW}\n{ROW}", "row 2: .* is listed twice"),
+        (ROW.replace("a.png", "b.png"), "row 1: .*b.png is missing"),
+        (ROW.replace("polygon", "box"), "row 1: the field 'polygon' is missing"),
+        (f"\n{ROW[:-1]}", "row 2: Expecting"),
+        ("", "lists no pictures"),
+    ],
+)
+def test_a_fault_in_the_labels_is_named_with_its_row(folder, text, cause):
+    with pytest.raises(LabelError, match=cause):
+        read_labels(folder(text))

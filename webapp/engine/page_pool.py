@@ -1,0 +1,107 @@
+"""Read pages on every core: a process for each, since Python runs much of the work and PDFium allows no threads."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
+from pathlib import Path
+
+from webapp.engine import presets
+from webapp.engine.documents import Document, UnreadableFile, open_document
+from webapp.engine.results import PageResult
+
+Page = tuple[str, int]  # a file's name, and a page's number from 1
+Outcome = PageResult | UnreadableFile
+
+_MOST_PROCESSES = 8
+_AHEAD = 8  # pages for each process, so that one slow page leaves no core idle
+
+
+def read_pages(pages: Iterator[Page], preset: presets.Preset) -> Generator[Outcome, None, None]:
+    """The outcome of each page, in order. Raises ModelFileError."""
+    waiting = deque(islice(pages, min(presets.cores(), _MOST_PROCESSES)))
+    if len(waiting) <= 1:
+        yield from map(_PageReader(preset, presets.cores()).read, chain(waiting, pages))
+        return
+    presets.ready(preset, 1)  # a wrong model fails here, and forked processes need not load it again
+    count = len(waiting)
+    while True:
+        try:
+            yield from _pooled(waiting, pages, preset, count)
+            return
+        except BrokenProcessPool:  # any of the pages in hand may be to blame, so the first is tried alone
+            try:
+                yield from _pooled(deque([waiting.popleft()]), iter(()), preset, 1)
+            except BrokenProcessPool:
+                yield UnreadableFile("Reading it crashed: the file may be damaged, or memory may have run out.")
+
+
+def _pooled(waiting: deque[Page], more: Iterator[Page], preset: presets.Preset, count: int) -> Iterator[Outcome]:
+    """A page leaves `waiting` only with its outcome."""
+    futures: deque[Future[Outcome]] = deque()
+    with _pool(preset, count) as pool:
+        while True:
+            waiting.extend(islice(more, max(_AHEAD * count - len(waiting), 0)))
+            if not waiting:
+                return
+            futures.extend(pool.submit(_read, page) for page in islice(waiting, len(futures), None))
+            outcome = futures.popleft().result()
+            waiting.popleft()
+            yield outcome
+
+
+@contextmanager
+def _pool(preset: presets.Preset, count: int) -> Iterator[ProcessPoolExecutor]:
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(count, initializer=_start, initargs=(preset, presets.cores() // count)) as pool:
+        try:
+            yield pool
+        finally:  # after Ctrl-C, the pages in hand are not waited for
+            for process in set(multiprocessing.active_children()) - others:
+                process.kill()
+
+
+class _PageReader:
+    """Keeps the last file open, because finding the pages of a long one is slow."""
+
+    def __init__(self, preset: presets.Preset, threads: int) -> None:
+        self._pipeline = presets.ready(preset, threads)
+        self._closer = ExitStack()
+        self._open: dict[str, Document] = {}
+
+    def read(self, page: Page) -> Outcome:
+        name, number = page
+        try:
+            if name not in self._open:
+                self._open.clear()
+                self._closer.close()
+                self._open[name] = self._closer.enter_context(open_document(Path(name)))
+            return self._pipeline.read(self._open[name].page(number), number)
+        except UnreadableFile as error:
+            return UnreadableFile(str(error))
+
+
+_reader: _PageReader  # in a process of the pool
+
+
+def _start(preset: presets.Preset, threads: int) -> None:
+    global _reader
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+    _reader = _PageReader(preset, threads)
+
+
+def _end_with_the_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _read(page: Page) -> Outcome:
+    return _reader.read(page)

@@ -1,0 +1,158 @@
+"""One pass over a picture's candidates: score them, and read each place once, whichever way up it lies."""
+
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from recognizer.reading import Reading
+from verifier.candidates import STRIP_HEIGHT, strips
+from webapp.engine import geometry, lines
+from webapp.engine.acceptance import Context, Rule
+from webapp.engine.lines import PlacedWord
+from webapp.engine.picture import Picture
+from webapp.engine.results import Line
+from webapp.engine.stages import Candidate, Reader, Verifier
+
+_VERIFIED_AT_ONCE, _READ_AT_ONCE = 256, 12  # candidates
+_READING_HEIGHT = 32  # pixels; no reader gains from a taller line
+_COVERED = 0.85  # share of a candidate's length that settled readings must cover
+_TALLER = 1.7  # a candidate this much taller than a settled reading may be other text
+_SHORT, _ROW_REACH = 1.6, 25  # line heights
+_TURNING_COST = 0.5  # merit; level text is seldom upside down
+_ENOUGH_TO_TURN, _PLAINLY_TURNED = 3.0, 15.0  # merit; about 7 and 35 sure letters
+
+
+class Survey:
+    def __init__(self, picture: Picture, reader: Reader, rule: Rule) -> None:
+        self.readings: list[list[PlacedWord]] = []
+        self.rejected: list[Line] = []
+        self._picture, self._reader, self._rule = picture, reader, rule
+        self._settled = geometry.Boxes()
+        self._merit_by_turns = np.zeros(4)
+
+    @property
+    def turns(self) -> int:
+        """Quarter turns clockwise of the page: that of most of its text."""
+        most = self._merit_by_turns.max()
+        return int(self._merit_by_turns.argmax()) if most >= _ENOUGH_TO_TURN + 2 * self._merit_by_turns[0] else 0
+
+    @property
+    def is_plainly_turned(self) -> bool:
+        return bool(self._merit_by_turns[1:].max() >= _PLAINLY_TURNED + 4 * self._merit_by_turns[0])
+
+    def verify(self, candidates: Sequence[Candidate], verifier: Verifier, tick: Callable[[float], None]) -> list[float]:
+        """Each candidate's score: the mean of its best two strips, since one may fall in a gap."""
+        scores: list[float] = []
+        while chunk := candidates[len(scores) : len(scores) + _VERIFIED_AT_ONCE]:
+            tick(len(scores) / len(candidates))
+            samples = [strips(*self._picture.around(candidate.corners, STRIP_HEIGHT)) for candidate in chunk]
+            chances = iter(verifier.verify([strip for sample in samples for strip in sample]).tolist())
+            scores += [statistics.fmean(sorted(islice(chances, len(sample)))[-2:]) for sample in samples]
+        return scores
+
+    def read(self, candidates: Sequence[Candidate], scores: Sequence[float]) -> Iterator[float]:
+        """Long, likely candidates go first, so that fragments and copies of them need no reading.
+
+        Yields the share that is done before each batch.
+        """
+        queue = sorted(
+            zip(candidates, scores, strict=True), key=lambda pair: -pair[1] * geometry.length(pair[0].corners)
+        )
+        long, short = ([pair for pair in queue if _is_short(pair[0].corners) == kind] for kind in (False, True))
+        yield from (0.9 * share for share in self._read_queue(long))
+        yield from (0.9 + 0.1 * share for share in self._read_queue(short))
+
+    def _read_queue(self, queue: Sequence[tuple[Candidate, float]]) -> Iterator[float]:
+        passed = []
+        for candidate, score in queue:
+            if score >= self._rule.gate or self._in_company(candidate.corners):
+                passed.append((candidate, score))
+            else:
+                self.rejected.append(Line(lines.to_polygon(candidate.corners), round(score, 3)))
+        batch: list[tuple[Candidate, float]] = []
+        places = geometry.Boxes()
+        for done, (candidate, score) in enumerate(passed):
+            if len(batch) == _READ_AT_ONCE or places.overlapping(candidate.corners, lines.SAME_PLACE):
+                yield done / len(passed)
+                self._read_batch(batch)
+                batch, places = [], geometry.Boxes()
+            if not self._is_covered(candidate.corners):
+                batch.append((candidate, score))
+                places.add(candidate.corners)
+        yield 1 - len(batch) / max(len(passed), 1)
+        self._read_batch(batch)
+
+    def _read_batch(self, batch: Sequence[tuple[Candidate, float]]) -> None:
+        readings = self._read([candidate.corners for candidate, _ in batch])
+        doubtful = [
+            index
+            for index, ((candidate, _), reading) in enumerate(zip(batch, readings, strict=True))
+            if reading.may_be_upside_down and not _is_short(candidate.corners)
+        ]
+        turned = self._read([geometry.turned_over(batch[index][0].corners) for index in doubtful])
+        others = dict(zip(doubtful, turned, strict=True))
+        for index, ((candidate, score), reading) in enumerate(zip(batch, readings, strict=True)):
+            cost = 0 if geometry.quarter_turns(candidate.corners) else _TURNING_COST
+            if index in others and self._merit(others[index]) > self._merit(reading) + cost:
+                self._judge(others[index], replace(candidate, corners=geometry.turned_over(candidate.corners)), score)
+            else:
+                self._judge(reading, candidate, score)
+
+    def _read(self, boxes: Sequence[np.ndarray]) -> list[Reading]:
+        return self._reader.read([self._picture.around(box, _READING_HEIGHT) for box in boxes])
+
+    def _merit(self, reading: Reading) -> float:
+        return sum(max(self._rule.merit(word), 0) for word in reading.words)
+
+    def _judge(self, reading: Reading, candidate: Candidate, score: float) -> None:
+        box, rule = candidate.corners, self._rule
+        length, turned = geometry.length(box) / geometry.height(box), bool(geometry.quarter_turns(box))
+        context = Context(score, candidate.score, length, turned, self._in_company(box))
+        kept = rule.accepted_words(reading.words, context)
+        placed = [
+            PlacedWord(
+                word,
+                geometry.stretch(box, word.characters[0].left, word.characters[-1].right),
+                score,
+                rule.merit(word),
+                rule.confidence(word, context),
+            )
+            for word in kept or reading.words
+        ]
+        if kept:
+            self.readings.append(placed)
+            if reading.confidence >= rule.settled and not _is_short(box):
+                self._settled.add(geometry.stretch(box, kept[0].characters[0].left, kept[-1].characters[-1].right))
+                self._merit_by_turns[geometry.quarter_turns(box)] += sum(word.merit for word in placed)
+        elif placed:
+            self.rejected.append(replace(lines.to_line(placed), polygon=lines.to_polygon(box)))
+        else:
+            self.rejected.append(Line(lines.to_polygon(box), round(score, 3), confidence=0.0))
+
+    def _in_company(self, box: np.ndarray) -> bool:
+        """Whether a short box stands clear of every settled line, and in a row with one of its own height."""
+        if not _is_short(box) or self._settled.overlapping(box, 0.05):
+            return False
+        height, centre = geometry.height(box), box.mean(axis=0)
+        row = geometry.rectangle(centre, box[1] - box[0], 2 * _ROW_REACH * height, height / 4)
+        return any(
+            shared and 1 / _TALLER < height / geometry.height(other) < _TALLER
+            for other, shared in self._settled.meeting(row)
+        )
+
+    def _is_covered(self, box: np.ndarray) -> bool:
+        """Whether settled readings leave no room in `box` for another letter."""
+        height, length = geometry.height(box), geometry.length(box)
+        covered = sum(
+            shared / min(height, geometry.height(other))
+            for other, shared in self._settled.meeting(box)
+            if height < _TALLER * geometry.height(other)
+        )
+        return length - covered <= min((1 - _COVERED) * length, height)
+
+
+def _is_short(box: np.ndarray) -> bool:
+    return geometry.length(box) < _SHORT * geometry.height(box)

@@ -1,0 +1,32 @@
+"""The models that a new job gets: the pretrained ones if they can be had, and otherwise the builtin ones."""
+
+import logging
+import threading
+
+from webapp.engine import presets, pretrained
+
+logger = logging.getLogger(__name__)
+
+_PATIENCE_SECONDS = 60  # an upload waits this long for a download in progress
+
+
+def preset() -> presets.Preset:
+    """Call it outside any transaction: it may wait for the download. Raises ModelFileError."""
+    if not pretrained.folder():
+        fetch_in_background(insist=False).join(_PATIENCE_SECONDS)
+    found = pretrained.folder()
+    return presets.pretrained(found) if found else presets.builtin()
+
+
+def fetch_in_background(*, insist: bool) -> threading.Thread:
+    thread = threading.Thread(target=_fetch, args=(insist,), daemon=True)
+    thread.start()
+    return thread
+
+
+def _fetch(insist: bool) -> None:
+    try:
+        pretrained.obtain(insist=insist)
+    except pretrained.Unavailable as error:
+        if error.is_news:
+            logger.warning("%s The Jobs page offers another try.", presets.fallback_notice(error))
