@@ -1,7 +1,7 @@
 """Boxes of four corners (4, 2), clockwise from the text's top left."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import cv2
 import numpy as np
@@ -80,6 +80,11 @@ class Boxes:
     def meeting(self, box: np.ndarray) -> list[tuple[np.ndarray, float]]:
         """Each box near `box`, with the area that the two share."""
         return [(self._boxes[index], shared) for index, shared in self._shared_areas(box)]
+
+    def length_covered(self, box: np.ndarray, fits: Callable[[float], bool] = lambda ratio: True) -> float:
+        """How much of the length of `box` lies in others. `fits` is asked about its height over each of theirs."""
+        own = height(box)
+        return sum(shared / min(own, height(other)) for other, shared in self.meeting(box) if fits(own / height(other)))
 
     def overlapping(self, box: np.ndarray, share: float) -> set[int]:
         """Indexes of the boxes that have more than `share` of the smaller one's area in common with `box`."""

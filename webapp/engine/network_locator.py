@@ -16,7 +16,7 @@ from webapp.engine.tiles import Search
 INK_SHARE = 0.75  # of the height of a box as PP-OCR grows it
 _MULTIPLE = 32  # the network's sides are multiples of this
 _TILE_SIDE = 1152  # pixels; the network needs about 250 MB for a tile
-_FIRST_LOOK = 400_000  # pixels
+_FIRST_LOOK = (300_000, 400_000)  # pixels; a picture is scaled into this range
 _MOST_ENLARGED = 1.5
 _TOO_FAR, _NEAR_ENOUGH = 0.33, 0.5  # scales; from the first, small print leaves no trace at all
 _CLOSEST, _MOST_TO_ENLARGE = 1.25, 4_000_000  # a scale, and pixels
@@ -41,14 +41,16 @@ class NetworkLocator:
     def locate(self, picture: Picture, tick: Callable[[float], None] = lambda share: None) -> list[Candidate]:
         """Look at the whole picture in small, then more closely where the text was too small for that."""
         search = Search(self._find, _TILE_SIDE)
-        scale = min(math.sqrt(_FIRST_LOOK / (picture.width * picture.height)), _MOST_ENLARGED)
+        pixels = picture.width * picture.height
+        fewest, most = _FIRST_LOOK
+        scale = min(math.sqrt(min(max(pixels, fewest), most) / pixels), _MOST_ENLARGED)
         found = search.at(picture, scale, lambda share: tick(0.0))
         if scale < _TOO_FAR:
             found = self._merged(found, scale, search.at(picture, _NEAR_ENOUGH, lambda share: tick(0.4 * share)))
             scale = _NEAR_ENOUGH
-        small = [candidate.corners for candidate in found if geometry.height(candidate.corners) * scale < _SMALL]
+        small = [candidate.corners for candidate in found if _is_small_print(candidate.corners * scale)]
         if small:
-            closest = _CLOSEST if picture.width * picture.height <= _MOST_TO_ENLARGE else 1.0
+            closest = _CLOSEST if pixels <= _MOST_TO_ENLARGE else 1.0
             closer = min(_COMFORTABLE / min(map(geometry.height, small)), closest)
             if closer > _WORTH_A_LOOK * scale:
                 found = self._merged(found, scale, search.at(picture, closer, lambda s: tick(0.4 + 0.6 * s), small))
@@ -62,9 +64,9 @@ class NetworkLocator:
             is_clear = geometry.height(candidate.corners) * scale >= _LARGE and candidate.score >= _CLEAR
             (large if is_clear else small).append(candidate)
         places = geometry.Boxes(candidate.corners for candidate in large)
-        close = [candidate for candidate in close if not _is_part(candidate.corners, places)]
+        close = [candidate for candidate in close if not _is_part(candidate.corners, places, 0.6)]
         places = geometry.Boxes(candidate.corners for candidate in close if candidate.score >= self.box_threshold)
-        return large + close + [candidate for candidate in small if not places.overlapping(candidate.corners, 0.25)]
+        return large + close + [candidate for candidate in small if not _is_part(candidate.corners, places, 0)]
 
     def _find(self, tile: np.ndarray) -> list[Candidate]:
         height, width = tile.shape[:2]
@@ -95,8 +97,11 @@ class NetworkLocator:
         return Candidate(geometry.rectangle(np.add(centre, 0.5), along, length - margin, height - margin), score)
 
 
-def _is_part(corners: np.ndarray, others: geometry.Boxes) -> bool:
-    """Whether most of a box lies in others that are not much taller."""
-    height = geometry.height(corners)
-    shared = sum(area for other, area in others.meeting(corners) if geometry.height(other) < 1.7 * height)
-    return shared > 0.5 * geometry.area(corners)
+def _is_small_print(corners: np.ndarray) -> bool:
+    """A speck is not worth a closer look."""
+    return geometry.height(corners) < _SMALL and geometry.length(corners) > max(1.5 * geometry.height(corners), 6)
+
+
+def _is_part(corners: np.ndarray, others: geometry.Boxes, least_ratio: float) -> bool:
+    """Whether most of a box's length lies in others, of whose height it has `least_ratio` or more."""
+    return others.length_covered(corners, lambda ratio: ratio >= least_ratio) > 0.6 * geometry.length(corners)

@@ -146,11 +146,7 @@ class Survey:
     def _is_covered(self, box: np.ndarray) -> bool:
         """Whether settled readings leave no room in `box` for another letter."""
         height, length = geometry.height(box), geometry.length(box)
-        covered = sum(
-            shared / min(height, geometry.height(other))
-            for other, shared in self._settled.meeting(box)
-            if height < _TALLER * geometry.height(other)
-        )
+        covered = self._settled.length_covered(box, lambda ratio: ratio < _TALLER)
         return length - covered <= min((1 - _COVERED) * length, height)
 
 

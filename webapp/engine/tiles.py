@@ -13,6 +13,7 @@ from webapp.engine.picture import Picture
 from webapp.engine.stages import Candidate
 
 OVERLAP = 128  # pixels of a tile; a line that is taller is whole at a coarser scale
+_SMALL_SIDE = 576  # pixels
 _FLAT = 3  # grey levels between neighbouring rows; a tile with no greater step holds no text
 _MOST_HEIGHT_RATIO, _MOST_STEP, _LEAST_COSINE = 1.6, 0.4, 0.97  # between two parts of one line
 
@@ -29,10 +30,16 @@ class Search:
     ) -> list[Candidate]:
         """The candidates at one scale, in every tile or in those `near` some boxes. `tick` is told the share done."""
         box = (0, 0, picture.width, picture.height)
-        tiles = list(self._tiles(box, scale))
-        if near is not None:
+        tiles = list(_tiles(box, scale, self.side))
+        if near is not None:  # a few hints are cheaper to cover with small tiles
             hints = geometry.Boxes(near)
-            tiles = [tile for tile in tiles if hints.meeting(np.take(tile, [[0, 1], [2, 1], [2, 3], [0, 3]]))]
+            layouts = (tiles, list(_tiles(box, scale, _SMALL_SIDE)))
+            plans = (
+                [t for t in plan if hints.meeting(np.take(t, [[0, 1], [2, 1], [2, 3], [0, 3]]))] for plan in layouts
+            )
+            tiles = min(
+                plans, key=lambda plan: sum((right - left) * (bottom - top) for left, top, right, bottom in plan)
+            )
         found: list[Candidate] = []
         mender = _Mender()
         for done, tile in enumerate(tiles):
@@ -54,13 +61,14 @@ class Search:
             mender.add_tile(shared)
         return found + mender.lines()
 
-    def _tiles(self, box: Box, scale: float) -> Iterator[Box]:
-        left, top, right, bottom = box
-        side, overlap = self.side / scale, OVERLAP / scale
-        # A narrow picture has long tiles, and so fewer seams.
-        across = list(_spans(left, right, max(side, min(side**2 / (bottom - top), 4 * side)), overlap))
-        for first, last in _spans(top, bottom, min(side**2 / (across[0][1] - left), 4 * side), overlap):
-            yield from ((start, first, end, last) for start, end in across)
+
+def _tiles(box: Box, scale: float, pixels: int) -> Iterator[Box]:
+    left, top, right, bottom = box
+    side, overlap = pixels / scale, OVERLAP / scale
+    # A narrow picture has long tiles, and so fewer seams.
+    across = list(_spans(left, right, max(side, min(side**2 / (bottom - top), 4 * side)), overlap))
+    for first, last in _spans(top, bottom, min(side**2 / (across[0][1] - left), 4 * side), overlap):
+        yield from ((start, first, end, last) for start, end in across)
 
 
 def _spans(start: int, end: int, longest: float, overlap: float) -> Iterator[tuple[int, int]]:
