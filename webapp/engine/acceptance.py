@@ -107,7 +107,7 @@ GLYPHS = Rule(
     enough=1.0,
     shortest=2,
     settled=0.96,
-    calibration=(0, 1, 0, 0, 0),
+    calibration=(-0.1, 0.45, 0.0, 0.0, 1.62),
 )
 OWN_NETWORK = replace(GLYPHS, calibration=(0, 1, 0, 0, 0))
 PP_OCR = Rule(
