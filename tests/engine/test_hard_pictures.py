@@ -114,3 +114,10 @@ def test_confidence_falls_as_print_wears(neural):
         return max((line.confidence for line in result.lines), default=0)
 
     assert confidence(40) > 0.5 > confidence(4)
+
+
+def test_a_closer_look_at_small_print_costs_the_lines_around_it_no_word(neural):
+    lines = [f"{left} {right.lower()}" for left, right in zip(LEFT, RIGHT, strict=True)]
+    image = pictures.sign("\n".join(lines), 25, canvas=(1000, 2000), at=(10, 100))
+    pictures.write(image, "Printed in Hull", (100, 320), 15)
+    assert texts(neural.read(image)) == [*lines, "Printed in Hull"]

@@ -103,5 +103,7 @@ def _is_small_print(corners: np.ndarray) -> bool:
 
 
 def _is_part(corners: np.ndarray, others: geometry.Boxes, least_ratio: float) -> bool:
-    """Whether most of a box's length lies in others, of whose height it has `least_ratio` or more."""
-    return others.length_covered(corners, lambda ratio: ratio >= least_ratio) > 0.6 * geometry.length(corners)
+    """Whether a box lies in others, of whose height it has `least_ratio` or more, with no room left for a word."""
+    length = geometry.length(corners)
+    left = length - others.length_covered(corners, lambda ratio: ratio >= least_ratio)
+    return left < min(0.4 * length, 1.5 * geometry.height(corners))
