@@ -12,6 +12,7 @@ from recognizer.reading import Character, Word
 
 UPSIDE_DOWN = "↻"  # our own network's answer in every column of a line that must be turned over
 _SPACE_BIAS = 0.6  # nats; networks miss more spaces than they invent
+_MARK_IN_MARGIN = 0.75  # confidence that a mark needs if it lies outside the line's box
 _RUNNERS_UP = 3
 _LEAST_RUNNER_UP = 0.002
 _SURE = 0.995  # a character this confident has no runner-up worth the search
@@ -28,6 +29,12 @@ def decode(
     codes, peaks = best.tolist(), chances[np.arange(len(best)), best]
     starts = np.flatnonzero(np.diff(best, prepend=-1)).tolist()
     runs = [(start, end) for start, end in pairwise([*starts, len(best)]) if classes[codes[start]].strip()]
+    # A crop's margins often show specks of the picture behind the line.
+    runs = [
+        (start, end)
+        for start, end in runs
+        if 0 <= places[start] <= 1 or classes[codes[start]].isalnum() or peaks[start:end].max() >= _MARK_IN_MARGIN
+    ]
     if not runs:
         return ()
     rows = [chances[start + int(peaks[start:end].argmax())] for start, end in runs]

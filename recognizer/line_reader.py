@@ -27,7 +27,7 @@ class Diet:
 
 
 DIETS = {
-    "grey": Diet(Frame(24, 6, 4), lambda crop: line_input.standardise(crop)[None], tells_direction=True),
+    "grey": Diet(Frame(22, 11, 5), lambda crop: line_input.standardise(crop)[None], tells_direction=True),
     "bgr": Diet(Frame(32, 10, 8), lambda crop: crop.transpose(2, 0, 1)[::-1] / np.float32(127.5) - 1, False),
 }
 

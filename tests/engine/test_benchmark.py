@@ -52,9 +52,16 @@ def test_the_report_has_accuracy_time_and_memory(folder, verifies):
         (ROW.replace("a.png", "b.png"), "row 1: .*b.png is missing"),
         (ROW.replace("polygon", "box"), "row 1: the field 'polygon' is missing"),
         (f"\n{ROW[:-1]}", "row 2: Expecting"),
+        (ROW.replace("400", "NaN"), "row 1: a corner is not a finite number"),
         ("", "lists no pictures"),
     ],
 )
 def test_a_fault_in_the_labels_is_named_with_its_row(folder, text, cause):
     with pytest.raises(LabelError, match=cause):
         read_labels(folder(text))
+
+
+def test_a_name_as_a_mac_spells_it_finds_its_picture(folder, tmp_path):
+    pictures.sign().save(tmp_path / "caf\u00e9.png")
+    (path,) = read_labels(folder(ROW.replace("a.png", "cafe\u0301.png")))
+    assert path.samefile(tmp_path / "caf\u00e9.png")

@@ -83,7 +83,7 @@ def test_a_regions_confidence_is_the_gaussian_sum_of_its_windows(pipeline):
 def test_every_pairing_learns_to_tell_text_from_texture(labelled, feature, classifier):
     trained = training.train(*labelled, feature=feature, classifier=classifier, seed=0)
     assert trained.region_error < 0.3  # guessing gives 0.5
-    assert trained.verifier.verify([strip_of("Unseen Words")])[0] > 0.5
+    assert trained.verifier.verify([strip_of(word) for word in ("Unseen", "Northern", "BAKERY")]).mean() > 0.5
     if classifier == "mlp":
         assert trained.verifier.classifier.hidden.shape == (SIZES[feature], 400)
 

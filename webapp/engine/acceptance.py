@@ -109,7 +109,7 @@ GLYPHS = Rule(
     settled=0.96,
     calibration=(-0.1, 0.45, 0.0, 0.0, 1.62),
 )
-OWN_NETWORK = replace(GLYPHS, calibration=(0, 1, 0, 0, 0))
+OWN_NETWORK = replace(GLYPHS, break_even=0.8, calibration=(-0.64, 0.52, 0.29, 0.0, 1.31))
 PP_OCR = Rule(
     gate=0.0,  # this locator offers so little clutter that reading all of it costs less than a lost line
     break_even=0.78,

@@ -1,6 +1,8 @@
 """A labelled folder: pictures, and `labels.jsonl` with a row for each."""
 
 import json
+import math
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,7 +35,7 @@ def read_labels(folder: Path) -> dict[Path, list[Label]]:
             continue
         try:
             row = json.loads(text)
-            if not (picture := folder / row["image"]).is_file() or picture in labels:
+            if not (picture := _picture(folder, row["image"])).is_file() or picture in labels:
                 raise ValueError(f"{picture} is {'listed twice' if picture in labels else 'missing'}")
             labels[picture] = [_label(word) for word in row["words"]]
         except KeyError as error:
@@ -45,8 +47,16 @@ def read_labels(folder: Path) -> dict[Path, list[Label]]:
     return labels
 
 
+def _picture(folder: Path, name: str) -> Path:
+    """A Mac spells the accents in a file's name differently from other systems."""
+    paths = [folder / name, *(folder / unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
+    return next(filter(Path.is_file, paths), paths[0])
+
+
 def _label(word: dict[str, Any]) -> Label:
     polygon, ignored = [[float(x), float(y)] for x, y in word["polygon"]], word.get("ignore", False)
+    if not math.isfinite(sum(map(sum, polygon))):
+        raise ValueError("a corner is not a finite number")
     if len(polygon) < 3 or not isinstance(word["text"], str) or ignored not in (True, False):
         raise ValueError("a word needs a polygon of three corners or more, a text, and true or false for ignore")
     return Label(word["text"], polygon, ignored)
