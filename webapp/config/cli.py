@@ -207,7 +207,7 @@ def rebuild_models(materials: Path, out: Path, only: str | None, seed: int) -> N
 @main.command("rebuild-line-reader")
 @_materials_option
 @click.option("--out", required=True, type=_FOLDER, help="Where to keep the checkpoint and write the model.")
-@click.option("--rounds", default=695, type=click.IntRange(1), help="Of 2,048 lines each.")
+@click.option("--rounds", default=667, type=click.IntRange(1), help="Of 2,048 lines each.")
 @click.option("--seed", default=0, type=click.IntRange(0))
 def rebuild_line_reader(materials: Path, out: Path, rounds: int, seed: int) -> None:
     """Train the builtin line reader again, or go on from its checkpoint. Needs the `train` extra."""
