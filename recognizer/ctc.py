@@ -37,6 +37,9 @@ def decode(
     ]
     if not runs:
         return ()
+    text = "".join(classes[codes[start]] for start, _ in runs)
+    if text.endswith("..") and not text.endswith("...") and peaks[slice(*runs[-1])].max() < _SURE:
+        runs.pop()  # no sentence ends in two full stops
     rows = [chances[start + int(peaks[start:end].argmax())] for start, end in runs]
     centres = [float(places[start] + places[end - 1]) / 2 for start, end in runs]
     # A network marks about the middle of each character, so neighbours meet half way.

@@ -78,7 +78,7 @@ def dejavu():
     "text",
     [
         "Café Müller, São João: 12 €",
-        "Łódź, Plzeň, Győr, Brașov",
+        "Łódź, Plzeň, Győr, Kraków",
         "Große Straße, Århus, Tromsø",
         "£4.50 at 21°C",
         "post@example.org (25% off) #7",
