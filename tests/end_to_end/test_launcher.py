@@ -11,7 +11,7 @@ import pytest
 from tests import pictures
 from tests.installation import is_alive, wait_for
 
-PAGES = 40
+PAGES = 300  # some seconds' work on the fastest machine, so that it cannot end while a test is stopping it
 
 
 def upload_a_pile(owner):
@@ -23,7 +23,7 @@ def upload_a_pile(owner):
 
 
 def in_the_middle_of_work(site):
-    running = f"SELECT 1 FROM jobs_job WHERE state = 'running' AND progress BETWEEN {1 / PAGES} AND 0.5"
+    running = f"SELECT 1 FROM jobs_job WHERE state = 'running' AND progress BETWEEN {1 / PAGES} AND 0.2"
     wait_for(lambda: site.rows(running), "a job in progress")
 
 

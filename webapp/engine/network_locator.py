@@ -13,7 +13,7 @@ from webapp.engine.picture import Picture
 from webapp.engine.stages import Candidate
 from webapp.engine.tiles import Search
 
-INK_SHARE = 0.75  # of the height of a box as PP-OCR grows it
+_INK_SHARE = 0.75  # of the height of a box as PP-OCR grows it
 _MULTIPLE = 32  # the network's sides are multiples of this
 _TILE_SIDE = 1152  # pixels; the network needs about 250 MB for a tile
 _FIRST_LOOK = (300_000, 400_000)  # pixels; a picture is scaled into this range
@@ -24,6 +24,7 @@ _WORTH_A_LOOK = 1.25  # times the scale of the last
 # Heights of ink, in the network's pixels. It misses small lines, and runs them together.
 _SMALL, _COMFORTABLE, _LARGE = 11, 16, 16
 _CLEAR = 0.6  # score
+_TOUCHING = 0.1  # of the smaller box's area
 _STEEP = 1.9  # a box this much taller than wide holds turned text, and not one letter
 
 
@@ -64,7 +65,7 @@ class NetworkLocator:
             is_clear = geometry.height(candidate.corners) * scale >= _LARGE and candidate.score >= _CLEAR
             (large if is_clear else small).append(candidate)
         places = geometry.Boxes(candidate.corners for candidate in large)
-        close = [candidate for candidate in close if not _is_part(candidate.corners, places, 0.6)]
+        close = [candidate for candidate in close if not _is_seen_better_from_afar(candidate.corners, places, scale)]
         places = geometry.Boxes(candidate.corners for candidate in close if candidate.score >= self.box_threshold)
         return large + close + [candidate for candidate in small if not _is_part(candidate.corners, places, 0)]
 
@@ -93,13 +94,19 @@ class NetworkLocator:
         if height > _STEEP * length:
             length, height, angle = height, length, angle + math.pi / 2
         along = np.array([math.cos(angle), math.sin(angle)]) * math.copysign(1, math.cos(angle))
-        margin = (1 - INK_SHARE) * min(length, height)
+        margin = (1 - _INK_SHARE) * min(length, height)
         return Candidate(geometry.rectangle(np.add(centre, 0.5), along, length - margin, height - margin), score)
 
 
 def _is_small_print(corners: np.ndarray) -> bool:
     """A speck is not worth a closer look."""
     return geometry.height(corners) < _SMALL and geometry.length(corners) > max(1.5 * geometry.height(corners), 6)
+
+
+def _is_seen_better_from_afar(corners: np.ndarray, large: geometry.Boxes, scale: float) -> bool:
+    """From close by, the network draws wild boxes around the parts of huge letters that a tile shows."""
+    is_large = geometry.height(corners) * scale >= 2 * _LARGE
+    return _is_part(corners, large, 0.6) or (is_large and bool(large.overlapping(corners, _TOUCHING)))
 
 
 def _is_part(corners: np.ndarray, others: geometry.Boxes, least_ratio: float) -> bool:
