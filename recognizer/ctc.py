@@ -58,8 +58,8 @@ def decode(
             _character(row, codes[start], classes, place)
             for row, (start, _), place in zip(rows[first:last], runs[first:last], pairwise(bounds), strict=True)
         )
-        words.append(spelling.respelled(Word(tuple(characters)), listed))
-    return tuple(words)
+        words.append(Word(tuple(characters)))
+    return tuple(spelling.respelled(word, listed) for word in spelling.with_pronouns(words))
 
 
 def _character(row: np.ndarray, code: int, classes: Sequence[str], place: tuple[float, float]) -> Character:

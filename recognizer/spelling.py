@@ -31,6 +31,7 @@ _SMALL_AFTER_CAPITALS = 2.5  # nats; "FOx" is rarer than "Fox"
 TIE = 3.0  # nats; a listed word wins if it is within this of the best reading
 _RIVAL, _RIVAL_OF_AN_ACCENT = 0.04, 0.25  # of a line reader's confidence in its first choice
 _DIGIT_TWINS = {"O": "0", "l": "1"}  # standing alone, the digit is far commoner
+_AFTER_I = ("'m", "'ll", "'ve", "'d")
 _BEAM = 16
 TELLING_LENGTH = 3  # nearly any two letters are in the word list
 _MARKS = ".,:;!?'\"()*"
@@ -107,6 +108,18 @@ def settle(choices: Sequence[Sequence[Choice]], first: int, last: int, listed: C
     if 2 * sum(map(str.isdigit, best.text)) < len(best.text):  # a number is never respelled
         best = next((p for p in ranked if p.score >= best.score - TIE and is_listed(p.text, listed)), best)
     return [choice for choice in best.choices if choice.text]
+
+
+def with_pronouns(words: Sequence[Word]) -> list[Word]:
+    """Many fonts draw I as they draw l. Alone before a word, or in I'm, it is the pronoun; after a number, litres."""
+    settled = list(words)
+    for at, word in enumerate(words):
+        first, around = word.characters[0], [other.text for other in words[max(at - 1, 0) : at + 2]]
+        is_alone = len(word.text) == 1 and at + 1 < len(words) and around[-1].islower() and not around[0].isdigit()
+        if first.text in "l|" and (is_alone or word.text[1:] in _AFTER_I) and "I" in dict(first.runners_up):
+            sure = replace(first, confidence=first.confidence + dict(first.runners_up)["I"])
+            settled[at] = Word((_read_as(sure, "I"), *word.characters[1:]))
+    return settled
 
 
 def respelled(word: Word, listed: Container[str]) -> Word:

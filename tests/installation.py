@@ -48,7 +48,7 @@ def sign_up(page, site):
     page.get_by_label("Password", exact=True).fill(PASSWORD)
     page.get_by_label("Password confirmation").fill(PASSWORD)
     page.get_by_role("button", name="Create account").click()
-    expect(page.get_by_text("Drop images here")).to_be_visible()
+    expect(page.get_by_text("Drop images or videos here")).to_be_visible()
     page.wait_for_load_state()
 
 

@@ -8,7 +8,8 @@ from PIL import Image, ImageOps, TiffImagePlugin
 from tests import pictures
 from tests.pictures import NOTICE, encode, sign
 from webapp.engine import previews
-from webapp.engine.documents import UnreadableFile, open_document
+from webapp.engine.media import open_media
+from webapp.engine.unreadable import UnreadableFile
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def saved(tmp_path):
 @pytest.fixture
 def read(saved, pipeline):
     def lines_by_page(content):
-        with open_document(saved(content)) as document:
+        with open_media(saved(content)) as document:
             pages = [pipeline.read(document.page(number + 1)) for number in range(document.page_count)]
         return [[line.text for line in page.lines] for page in pages]
 
@@ -92,7 +93,7 @@ def test_black_and_white_letters_on_nothing_both_show(read):
 def test_every_exif_orientation_comes_out_upright(saved, kind, orientation, stored_as):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    with open_document(saved(encode(sign().transpose(stored_as), kind, exif=exif.tobytes()))) as document:
+    with open_media(saved(encode(sign().transpose(stored_as), kind, exif=exif.tobytes()))) as document:
         page = document.page(1).crop((0, 0, *document.page(1).size))
         part = document.page(1).crop((20, 10, 90, 40))
     assert np.array_equal(part, page.crop((20, 10, 90, 40)))
@@ -102,7 +103,7 @@ def test_every_exif_orientation_comes_out_upright(saved, kind, orientation, stor
 
 
 def test_a_fax_gets_square_pixels(saved):
-    with open_document(saved(encode(Image.new("1", (200, 49)), "TIFF", dpi=(204, 102)))) as document:
+    with open_media(saved(encode(Image.new("1", (200, 49)), "TIFF", dpi=(204, 102)))) as document:
         assert document.page(1).size == (200, 98)
 
 
@@ -122,14 +123,14 @@ def test_a_thumbnail_in_a_tiff_is_not_a_page(read):
 
 def test_a_tiff_that_is_cut_short_gives_its_first_pages_and_says_so(saved):
     content = pictures.paged(["One", "Two", "Three"], compression="tiff_lzw")
-    with open_document(saved(content[: len(content) * 3 // 4])) as document:
+    with open_media(saved(content[: len(content) * 3 // 4])) as document:
         assert document.page_count == 2
         assert "after page 2" in document.warnings[0]
         assert document.page(2).size == (520, 90)
 
 
 def test_an_animation_says_that_only_its_first_frame_is_read(saved):
-    with open_document(saved(pictures.paged(["One", "Two"], "GIF"))) as document:
+    with open_media(saved(pictures.paged(["One", "Two"], "PNG"))) as document:
         assert document.page_count == 1
         assert "first frame" in document.warnings[0]
 
@@ -152,7 +153,7 @@ def blank_pdf(pages, size=(612, 792)):
     ids=["200 dpi", "a poster at less", "a scan at its own"],
 )
 def test_a_pdf_is_drawn_at_a_resolution_that_suits_it(saved, content, width):
-    with open_document(saved(content())) as document:
+    with open_media(saved(content())) as document:
         assert document.page(1).size[0] == pytest.approx(width, abs=1)
 
 
@@ -186,7 +187,7 @@ REFUSED = {
 @pytest.mark.parametrize("case", REFUSED)
 def test_a_bad_file_is_refused_with_its_cause(saved, case):
     content, cause = REFUSED[case]
-    with pytest.raises(UnreadableFile, match=cause), open_document(saved(content())) as document:
+    with pytest.raises(UnreadableFile, match=cause), open_media(saved(content())) as document:
         document.page(1)
 
 
@@ -194,7 +195,7 @@ def test_a_bad_file_is_refused_with_its_cause(saved, case):
     ("content", "pages"), [(lambda: blank_pdf(2000), 2000), (lambda: pictures.png_claiming(20_000, 10_000), 1)]
 )
 def test_a_file_at_the_limit_is_taken(saved, content, pages):
-    with open_document(saved(content())) as document:
+    with open_media(saved(content())) as document:
         assert document.page_count == pages
 
 
@@ -206,7 +207,7 @@ def test_random_damage_gives_a_picture_or_a_cause(saved, kind):
         damaged = content[: random.choice([len(content), random.integers(20, len(content))])].copy()
         damaged[random.integers(0, min(len(damaged), 300), 2)] = random.integers(0, 256, 2)
         try:
-            with open_document(saved(damaged.tobytes())) as document:
+            with open_media(saved(damaged.tobytes())) as document:
                 outcomes.add(document.page(1).crop((0, 0, 1, 1)).mode)
         except UnreadableFile:
             outcomes.add("refused")

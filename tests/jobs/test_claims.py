@@ -14,7 +14,7 @@ LONG_AGO = timezone.now() - timedelta(hours=1)
 
 @pytest.fixture
 def job(people):
-    return queue.enqueue("some.task", "a title", people.member)
+    return queue.enqueue("some.task", "a title", people.team, people.member.user)
 
 
 def now(job):

@@ -24,10 +24,21 @@ def preview(asset: Asset, page: int) -> Path:
     return folder(asset) / f"page-{page}.jpg"
 
 
+def proxy(asset: Asset) -> Path:
+    return folder(asset) / "proxy.mp4"
+
+
+def proxy_part(asset: Asset, number: int) -> Path:
+    return folder(asset) / "proxy-parts" / f"{number}.nut"
+
+
 def write(path: Path, content: bytes) -> None:
     """Write a file that a row is about to name. It is on the disk before that row commits."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
+    path.write_bytes(content)
+    flush(path)
+
+
+def flush(path: Path) -> None:
+    with path.open("rb") as file:
         os.fsync(file.fileno())

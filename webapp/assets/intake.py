@@ -1,7 +1,6 @@
 """Take a file into a team's library, and out again."""
 
 import hashlib
-import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable
@@ -39,8 +38,7 @@ def add(chunks: Iterable[bytes], name: str, by: Membership, on_new: Callable[[As
                 name=name,
                 sha256=sha256,
                 size=incoming.stat().st_size,
-                page_count=found.page_count,
-                paged=found.paged,
+                **found.facts,
             )
             on_new(asset)
             files.write(files.thumbnail(asset), found.thumbnail)
@@ -73,6 +71,5 @@ def _receive(chunks: Iterable[bytes], path: Path) -> str:
         for chunk in chunks:
             digest.update(chunk)
             file.write(chunk)
-        file.flush()
-        os.fsync(file.fileno())
+    files.flush(path)
     return digest.hexdigest()

@@ -1,6 +1,7 @@
 from django.db import models
 
 from webapp.accounts.models import Membership, Record, Team, User
+from webapp.jobs.models import Job
 
 
 class Asset(Record):
@@ -11,6 +12,13 @@ class Asset(Record):
     size = models.PositiveBigIntegerField()
     page_count = models.PositiveIntegerField()
     paged = models.BooleanField()
+
+    is_video = models.BooleanField(default=False)  # the rest are of videos alone
+    width = models.PositiveIntegerField(default=0)
+    height = models.PositiveIntegerField(default=0)
+    duration = models.FloatField(null=True)  # seconds, if the file states them
+    origin = models.FloatField(default=0)  # the time of its first frame on its own clock
+    browser_type = models.CharField(max_length=32, blank=True)  # empty unless browsers play the original
 
     class Meta:
         indexes = (models.Index(fields=("team", "-created_at")),)
@@ -23,5 +31,21 @@ class Asset(Record):
     def base_name(self) -> str:
         return self.name.rpartition("/")[2]
 
+    @property
+    def frame_size(self) -> tuple[int, int]:
+        return self.width, self.height
+
     def may_be_deleted_by(self, membership: Membership) -> bool:
         return membership.is_admin or (membership.may_upload and self.uploaded_by_id == membership.user_id)
+
+
+class Proxy(Record):
+    """A copy of a video that browsers play. It is there once its job is done."""
+
+    asset = models.OneToOneField(Asset, models.CASCADE, related_name="proxy")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="proxy")
+    parts = models.PositiveIntegerField(default=0)
+    place = models.JSONField(null=True)  # where the next part starts, if there is to be one
+
+    def __str__(self) -> str:
+        return f"Proxy of {self.asset}"

@@ -14,6 +14,9 @@ from typing import TYPE_CHECKING
 import click
 
 from webapp.config.threads import ONE_CORE
+from webapp.engine.results import ROLES
+from webapp.engine.video import timecodes
+from webapp.engine.video.limits import Limits, Region
 
 if TYPE_CHECKING:
     from webapp.engine.presets import Preset
@@ -49,7 +52,7 @@ def _until_stopped() -> suppress:
 @click.version_option(package_name="textsift")
 @click.pass_context
 def main(context: click.Context) -> None:
-    """Find, verify and read the text in images. With no command, serve."""
+    """Find, verify and read the text in images and video. With no command, serve."""
     if context.invoked_subcommand is None:
         context.invoke(serve)
 
@@ -117,13 +120,44 @@ def _preset(models: str, verifier: Path | None, reader: Path | None) -> Iterator
 @main.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @_model_options
-@click.option("--format", "format_name", default="text", type=click.Choice(["text", "jsonl", "csv"]))
-def read(paths: tuple[str, ...], models: str, verifier: Path | None, reader: Path | None, format_name: str) -> None:
-    """Print the text in pictures, PDFs and folders of them."""
+@click.option("--format", "format_name", default="text", type=click.Choice(["text", "jsonl", "csv", "srt", "vtt"]))
+@click.option(
+    "--role",
+    "roles",
+    multiple=True,
+    type=click.Choice([*ROLES, "all"]),
+    help="Give only a video's lines in this role; repeat it for more. SRT and WebVTT default to subtitle.",
+)
+@click.option("--from", "start", default="0", type=timecodes.parse, metavar="TIME", help="Where to start in a video.")
+@click.option("--to", "end", type=timecodes.parse, metavar="TIME", help="Where to stop, such as 90 or 1:30.")
+@click.option(
+    "--region",
+    type=float,
+    nargs=4,
+    default=(0, 0, 100, 100),
+    metavar="LEFT TOP RIGHT BOTTOM",
+    help="The part of a video's picture to read, in percent.",
+)
+def read(
+    paths: tuple[str, ...],
+    models: str,
+    verifier: Path | None,
+    reader: Path | None,
+    format_name: str,
+    roles: tuple[str, ...],
+    start: float,
+    end: float | None,
+    region: Region,
+) -> None:
+    """Print the text in pictures, PDFs, videos and folders of them."""
+    try:
+        limits = Limits.in_percent(start, end, region)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
     with _preset(models, verifier, reader) as preset:
         from webapp.config.terminal import print_readings
 
-        sys.exit(0 if print_readings(paths, preset, format_name) else 1)
+        sys.exit(0 if print_readings(paths, preset, format_name, ROLES if "all" in roles else roles, limits) else 1)
 
 
 @main.command()

@@ -2,6 +2,7 @@
 
 import shutil
 import socket
+import tempfile
 import time
 
 import uvicorn
@@ -30,6 +31,7 @@ def serve(listener: socket.socket, host: str, worker_count: int) -> None:
     settings.ALLOWED_HOSTS.append(name)
     address = f"http://{name}:{listener.getsockname()[1]}"
     _drop_abandoned_uploads()
+    tempfile.tempdir = str(settings.INCOMING_DIR)  # Django spools requests there, and /tmp may be small or in memory
     if folder := pretrained.folder():
         presets.pretrained(folder)  # a wrong folder is refused now, and not at the first upload
 

@@ -39,7 +39,7 @@ def _stored_secret_key() -> str:
 SECRET_KEY = _stored_secret_key()
 DEBUG = env.bool("DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *map(str.strip, env.list("ALLOWED_HOSTS", default=[]))]
-MAX_UPLOAD_BYTES = env.int("MAX_UPLOAD_MB", 2000) * 10**6
+MAX_UPLOAD_BYTES = env.int("MAX_UPLOAD_MB", 20_000) * 10**6
 
 INSTALLED_APPS = [
     "webapp.config",  # before staticfiles, whose runserver it replaces

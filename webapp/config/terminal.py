@@ -2,7 +2,8 @@
 
 import io
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Collection, Iterable
 from contextlib import closing
 
 from rich.console import Console
@@ -10,9 +11,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskProgressC
 
 from webapp.engine import batch, presets, pretrained
 from webapp.engine.exports import FORMATS
-from webapp.engine.results import FileFailure
+from webapp.engine.results import FileFailure, FileResult
+from webapp.engine.video.limits import Limits
 
 _console = Console(stderr=True)
+_REDRAW_SECONDS = 0.1
 
 
 def choose_preset(name: str) -> presets.Preset:
@@ -43,7 +46,9 @@ def choose_preset(name: str) -> presets.Preset:
             bar.stop()
 
 
-def print_readings(paths: Iterable[str], preset: presets.Preset, format_name: str) -> bool:
+def print_readings(
+    paths: Iterable[str], preset: presets.Preset, format_name: str, roles: Collection[str], limits: Limits
+) -> bool:
     """Read and print each file in turn. False if any could not be read. Raises ModelFileError."""
     output = FORMATS[format_name]
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -52,8 +57,11 @@ def print_readings(paths: Iterable[str], preset: presets.Preset, format_name: st
     if not inputs:
         _console.out("There are no files in that folder.")
         return False
+    if output.is_timed and len(inputs) > 1:
+        _console.out(f"A file in the format {format_name} holds one video. Give one at a time.")
+        return False
     bar = Progress(
-        *(TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()),
+        *(TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TaskProgressColumn(), TimeRemainingColumn()),
         console=_console,
         auto_refresh=False,  # its thread could hold the terminal's lock when the readers are forked
         transient=True,
@@ -61,17 +69,27 @@ def print_readings(paths: Iterable[str], preset: presets.Preset, format_name: st
         disable=not _console.is_terminal,
     )
     task = bar.add_task("", total=len(inputs))
+    drawn_at = 0.0
 
     def notice(file: str, message: str) -> None:
         _console.out(f"{_printable(file)}: {message}", highlight=False)
 
+    def advance(done: float) -> None:
+        nonlocal drawn_at
+        bar.update(task, completed=done)
+        if time.monotonic() - drawn_at > _REDRAW_SECONDS:
+            drawn_at = time.monotonic()
+            bar.refresh()
+
     all_read = True
-    results = batch.read_files(inputs, preset, lambda done: bar.update(task, completed=done, refresh=True))
+    results = batch.read_files(inputs, preset, advance, limits)
     with bar, closing(results):
         sys.stdout.write(output.header)
         for result in results:
+            if isinstance(result, FileResult) and output.is_timed and not result.timing:
+                result = FileFailure(result.file, f"The file is not a video, which the format {format_name} needs.")
             if isinstance(result, batch.Skipped):
-                notice(result.file, "Skipped: not a picture or PDF.")
+                notice(result.file, "Skipped: not a picture, PDF or video.")
             elif isinstance(result, FileFailure):
                 all_read = False
                 notice(result.file, result.error)
@@ -81,7 +99,7 @@ def print_readings(paths: Iterable[str], preset: presets.Preset, format_name: st
                     notice(result.file, warning)
                 if format_name == "text" and len(inputs) > 1:
                     sys.stdout.write(f"==> {_printable(result.file)} <==\n")
-                sys.stdout.write(output.render(result))
+                sys.stdout.write(output.render(result, roles))
             sys.stdout.flush()
     return all_read
 

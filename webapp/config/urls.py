@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth import views as auth
 from django.urls import include, path
 
-from webapp.pages import accounts, asset, health, jobs, library, model_notice, sockets, teams
+from webapp.pages import accounts, asset, health, jobs, library, model_notice, sockets, teams, video
 
 _team = [
     path("", library.show, name="library"),
@@ -16,6 +16,9 @@ _team = [
     path("assets/<uuid:asset_id>/thumbnail.jpg", asset.thumbnail, name="thumbnail"),
     path("assets/<uuid:asset_id>/page-<int:number>.jpg", asset.preview, name="preview"),
     path("assets/<uuid:asset_id>/export/<slug:format_name>", asset.export, name="export"),
+    path("assets/<uuid:asset_id>/play", video.play, name="play"),
+    path("assets/<uuid:asset_id>/convert/", video.convert, name="convert"),
+    path("assets/<uuid:asset_id>/read-again/", video.read_again, name="read-again"),
     path("jobs/", jobs.show, name="jobs"),
     path("jobs/<uuid:job_id>/cancel/", jobs.cancel, name="cancel-job"),
     path("jobs/<uuid:job_id>/retry/", jobs.retry, name="retry-job"),

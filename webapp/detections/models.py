@@ -1,14 +1,18 @@
+from collections.abc import Iterable
+
 from django.db import models
 
 from webapp.accounts.models import Record
 from webapp.assets.models import Asset
 from webapp.engine import presets
+from webapp.engine.results import Timing
+from webapp.engine.video.limits import WHOLE, Limits
 from webapp.jobs.models import Job, State
 from webapp.registry.models import ModelVersion
 
 
 class Run(Record):
-    """One reading of an asset. Its job writes it a page at a time, and nothing edits it."""
+    """One reading of an asset. Its job writes it a page or a span at a time. Once it is done, nothing edits it."""
 
     asset = models.ForeignKey(Asset, models.CASCADE, related_name="runs")
     job = models.OneToOneField(Job, models.CASCADE, related_name="run")
@@ -19,14 +23,37 @@ class Run(Record):
     is_current = models.BooleanField(default=False)
     warnings = models.JSONField(default=list)
 
+    limit_fields = models.JSONField(default=dict)  # the rest are of videos alone
+    timing_fields = models.JSONField(null=True)
+    place = models.JSONField(null=True)  # where its job is to go on
+
     class Meta:
-        ordering = ("-is_current", "-created_at")  # an asset's first run is the one to show
+        ordering = ("-created_at",)
         constraints = (
             models.UniqueConstraint(fields=("asset",), condition=models.Q(is_current=True), name="one_current_run"),
         )
 
     def __str__(self) -> str:
         return f"{self.preset} on {self.asset}"
+
+    @staticmethod
+    def to_show(runs: Iterable["Run"]) -> "Run | None":
+        """Of an asset's runs: the one that is under way, or else the current one, or else the newest."""
+        return max(runs, key=lambda run: (run.job.is_active, run.is_current, run.created_at), default=None)
+
+    def make_current(self, warnings: Iterable[str]) -> None:
+        self.asset.runs.update(is_current=False)
+        self.warnings, self.is_current = list(warnings), True
+        self.save()
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**{**self.limit_fields, "region": tuple(self.limit_fields.get("region", WHOLE))})
+
+    @property
+    def timing(self) -> Timing:
+        fields = self.timing_fields or {"read": [self.limits.start] * 2, "lost": []}
+        return Timing((fields["read"][0], fields["read"][1]), tuple((start, end) for start, end in fields["lost"]))
 
     @property
     def state(self) -> str:
@@ -39,7 +66,7 @@ class Run(Record):
 
 
 class Page(Record):
-    """A page that was read or, with an `error` and no size, one that could not be decoded."""
+    """A page that was read or, with an `error` and no size, one that could not be decoded. A video has one."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="pages")
     number = models.PositiveIntegerField()
@@ -65,6 +92,11 @@ class Line(Record):
     confidence = models.FloatField(null=True)
     words = models.JSONField()  # [confidence, polygon] for each word of the text
     characters = models.JSONField()  # [confidence, {runner-up: chance}] for each character of the text
+
+    start = models.FloatField(default=0)  # the rest are of videos alone
+    end = models.FloatField(default=0)
+    role = models.CharField(max_length=16, blank=True)
+    path = models.JSONField(default=list)
 
     class Meta:
         ordering = ("rejected", "position")

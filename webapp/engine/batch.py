@@ -8,9 +8,16 @@ from itertools import tee
 from pathlib import Path
 
 from webapp.engine import page_pool
-from webapp.engine.documents import NotAPicture, UnreadableFile, open_document, page_warning
+from webapp.engine.documents import page_warning
+from webapp.engine.media import open_media
 from webapp.engine.presets import Preset
 from webapp.engine.results import FileFailure, FileResult, PageResult
+from webapp.engine.unreadable import UnknownKind, UnreadableFile
+from webapp.engine.video import reading
+from webapp.engine.video.decoding import Video
+from webapp.engine.video.limits import Limits
+
+_OTHER_SUFFIXES = (".pdf", ".webp", ".jp2", ".mkv", ".m4v", ".mts", ".m2ts", ".vob", ".mxf")
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,7 @@ class Input:
 
 @dataclass(frozen=True)
 class Skipped:
-    """A file in a folder that neither is a picture nor is named like one."""
+    """A file in a folder that neither is a picture or video nor is named like one."""
 
     file: str
 
@@ -60,9 +67,12 @@ def _walk(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
 
 
 def read_files(
-    inputs: Sequence[Input], preset: Preset, advance: Callable[[float], None] = lambda done: None
+    inputs: Sequence[Input],
+    preset: Preset,
+    advance: Callable[[float], None] = lambda done: None,
+    limits: Limits | None = None,
 ) -> Generator[FileResult | FileFailure | Skipped, None, None]:
-    """A result for each input, in order. `advance` is told how many files are done, after each page."""
+    """A result for each input, in order. `advance` is told how many files are done. `limits` are for videos."""
     files, ahead = tee(map(_open, inputs))
     pages = ((f.file, number + 1) for f in ahead if isinstance(f, _Opened) for number in range(f.page_count))
     with closing(page_pool.read_pages(pages, preset)) as results:
@@ -73,16 +83,29 @@ def read_files(
                     outcomes.append(next(results))
                     advance(done + number / file.page_count)
                 yield _result(file, outcomes, preset)
+            elif isinstance(file, Video):
+                yield _watched(inputs[done].name, file, preset, limits or Limits(), done, advance)
             else:
                 yield file
 
 
-def _open(source: Input) -> _Opened | FileFailure | Skipped:
+def _watched(
+    name: str, video: Video, preset: Preset, limits: Limits, done: int, advance: Callable[[float], None]
+) -> FileResult | FileFailure:
     try:
-        with open_document(Path(source.name)) as document:
-            return _Opened(source.name, document.page_count, document.paged, tuple(document.warnings))
+        return reading.read_whole(name, video, preset, limits, lambda share: advance(done + share))
     except UnreadableFile as error:
-        if isinstance(error, NotAPicture) and not source.named and not _is_named_like_a_picture(source.name):
+        return FileFailure(name, str(error))
+
+
+def _open(source: Input) -> _Opened | Video | FileFailure | Skipped:
+    try:
+        with open_media(Path(source.name)) as media:
+            if isinstance(media, Video):
+                return media
+            return _Opened(source.name, media.page_count, media.paged, tuple(media.warnings))
+    except UnreadableFile as error:
+        if isinstance(error, UnknownKind) and not source.named and not _is_named_like_media(source.name):
             return Skipped(source.name)
         return FileFailure(source.name, str(error))
 
@@ -95,7 +118,7 @@ def _result(file: _Opened, outcomes: Sequence[page_pool.Outcome], preset: Preset
     return FileResult(file.file, file.paged, preset.model_names, pages, (*file.warnings, *lost))
 
 
-def _is_named_like_a_picture(name: str) -> bool:
+def _is_named_like_media(name: str) -> bool:
     suffix = Path(name).suffix.lower()
     kind = mimetypes.types_map.get(suffix, "")
-    return kind.startswith("image/") or suffix in (".pdf", ".webp", ".jp2")
+    return kind.startswith(("image/", "video/")) or suffix in _OTHER_SUFFIXES

@@ -13,10 +13,10 @@ import pypdfium2
 from PIL import Image, TiffImagePlugin, UnidentifiedImageError
 
 from webapp.engine.display import Source, as_displayed
+from webapp.engine.unreadable import UnknownKind, UnreadableFile
 
 MAX_PIXELS = 200_000_000
 MAX_PAGES = 2000
-FORMAT_NAMES = "JPEG, PNG, GIF, WebP, AVIF, HEIC, BMP, PPM, JPEG 2000, TIFF or PDF"
 
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "BMP", "PPM", "JPEG2000", "TIFF")
 _TOO_MANY_PIXELS = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
@@ -44,14 +44,6 @@ pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 # Pillow warns of oversized pictures, which are refused below, and of metadata that it passes over.
 warnings.filterwarnings("ignore", module=r"PIL\.")
-
-
-class UnreadableFile(Exception):
-    """The message gives the cause, in a sentence for the user."""
-
-
-class NotAPicture(UnreadableFile):
-    """The content is of no kind that can be read."""
 
 
 def page_warning(number: int, error: UnreadableFile) -> str:
@@ -83,15 +75,16 @@ def open_document(path: Path) -> Iterator[Document]:
 
 def _identify(file: BinaryIO) -> "_Picture | _Pdf":
     head = file.read(1024)  # a PDF's signature may be anywhere in these
-    if not head:
-        raise NotAPicture("The file is empty.")
     file.seek(0)
     try:
-        return _Picture(Image.open(file, formats=_FORMATS))
+        image = Image.open(file, formats=_FORMATS)
     except UnidentifiedImageError:
         if b"%PDF-" in head:
             return _Pdf(file)
-    raise NotAPicture(f"The file is not a {FORMAT_NAMES}, or its header is damaged.")
+        raise UnknownKind from None
+    if image.format == "GIF" and getattr(image, "is_animated", False):
+        raise UnknownKind("An animated GIF is a video.")
+    return _Picture(image)
 
 
 @contextmanager

@@ -3,22 +3,34 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import asdict, dataclass, replace
 
 from webapp.engine.results import FileFailure, FileResult
+from webapp.engine.video import cues
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-_COLUMNS = ("file", "page", "line", "text", "confidence", "x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")
+_CORNERS = ("x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")
+_COLUMNS = ("file", "page", "line", "text", "confidence", *_CORNERS, "start", "end", "role")
+_OF_VIDEO = ("start", "end", "role", "path")
 
 
 @dataclass(frozen=True)
 class Format:
     suffix: str
     content_type: str
-    render: Callable[[FileResult], str]
+    write: Callable[[FileResult], str]
     header: str = ""
     render_failure: Callable[[FileFailure], str] = lambda failure: ""
+    is_timed: bool = False  # it holds one video, and by default only its subtitles
+
+    def render(self, result: FileResult, roles: Collection[str] = ()) -> str:
+        """Of a video, only the lines in these `roles`, if any are given."""
+        if result.timing and (roles := roles or ["subtitle"] * self.is_timed):
+            (page,) = result.pages
+            chosen = tuple(line for line in page.lines if line.role in roles)
+            result = replace(result, pages=(replace(page, lines=chosen),))
+        return self.write(result)
 
 
 def _text(result: FileResult) -> str:
@@ -27,6 +39,7 @@ def _text(result: FileResult) -> str:
 
 def _jsonl(result: FileResult) -> str:
     def row(page_number: int, fields: dict[str, object]) -> dict[str, object]:
+        fields = {name: value for name, value in fields.items() if result.timing or name not in _OF_VIDEO}
         return {"text": fields["text"], **fields, **({"page": page_number} if result.paged else {})}
 
     first = result.pages[0]
@@ -38,6 +51,8 @@ def _jsonl(result: FileResult) -> str:
         "warnings": result.warnings,
         "lines": [row(page.number, asdict(line)) for page in result.pages for line in page.lines],
     }
+    if result.timing:
+        record |= asdict(result.timing)
     if result.paged:
         record["pages"] = [{"page": page.number, "width": page.width, "height": page.height} for page in result.pages]
     return _json_line(record)
@@ -58,6 +73,7 @@ def _csv(result: FileResult) -> str:
             _as_text(line.text),
             line.confidence,
             *(value for corner in line.polygon for value in corner),
+            *((line.start, line.end, line.role) if result.timing else [""] * 3),
         )
         for page in result.pages
         for number, line in enumerate(page.lines, 1)
@@ -79,4 +95,6 @@ FORMATS = {
     "text": Format("txt", "text/plain", _text),
     "jsonl": Format("jsonl", "application/jsonl", _jsonl, render_failure=lambda failure: _json_line(asdict(failure))),
     "csv": Format("csv", "text/csv", _csv, header=",".join(_COLUMNS) + "\r\n"),
+    "srt": Format("srt", "application/x-subrip", lambda result: cues.srt(result.pages[0].lines), is_timed=True),
+    "vtt": Format("vtt", "text/vtt", lambda result: cues.vtt(result.pages[0].lines), is_timed=True),
 }

@@ -8,23 +8,32 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from webapp.engine.documents import UnreadableFile, open_document
+from webapp.engine.display import Source
+from webapp.engine.media import open_media
 from webapp.engine.previews import THUMBNAIL_PIXELS, to_jpeg
+from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.video.decoding import Video
+from webapp.engine.video.frames import Cut
+from webapp.engine.video.limits import WHOLE
 
+_STILL_SECONDS = 10
 _TIME_LIMIT = 120  # seconds
 
 
 @dataclass(frozen=True)
 class Inspection:
-    page_count: int
-    paged: bool
+    """`facts` are `page_count` and `paged`, and for a video what an asset's row holds of it."""
+
+    facts: dict[str, Any]
     thumbnail: bytes
 
 
 def inspect(path: Path) -> Inspection:
-    """Raises UnreadableFile unless the file is within the limits and one of its pages decodes."""
+    """Raises UnreadableFile unless the file is within the limits and one of its pages or frames decodes."""
     command = [sys.executable, "-P", "-m", __name__, str(path)]
     try:
         reply = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=_TIME_LIMIT).stdout)
@@ -34,20 +43,33 @@ def inspect(path: Path) -> Inspection:
         raise UnreadableFile("The decoder crashed on this file, which is probably damaged.") from error
     if "error" in reply:
         raise UnreadableFile(reply["error"])
-    return Inspection(reply["page_count"], reply["paged"], base64.b64decode(reply["thumbnail"]))
+    return Inspection(reply["facts"], base64.b64decode(reply["thumbnail"]))
 
 
 def _examine(path: Path) -> dict[str, object]:
-    with open_document(path) as document:
+    with open_media(path) as media:
+        if isinstance(media, Video):
+            facts = {"duration": media.duration, "origin": media.origin, "browser_type": media.browser_type}
+            size = {"width": media.display.width, "height": media.display.height}
+            return _reply(_still_of(media), page_count=1, paged=False, is_video=True, **size, **facts)
         errors = []
-        for number in range(1, document.page_count + 1):
+        for number in range(1, media.page_count + 1):
             try:
-                thumbnail = base64.b64encode(to_jpeg(document.page(number), THUMBNAIL_PIXELS)).decode()
+                return _reply(media.page(number), page_count=media.page_count, paged=media.paged)
             except UnreadableFile as error:
                 errors.append(error)
-            else:
-                return {"page_count": document.page_count, "paged": document.paged, "thumbnail": thumbnail}
         raise errors[0]
+
+
+def _still_of(video: Video) -> Source:
+    """From a little way in, since many start in black."""
+    cut = Cut.of(video.display, WHOLE, 2 * THUMBNAIL_PIXELS)
+    later, first = video.frames(cut, min((video.duration or 0) / 5, _STILL_SECONDS)), video.frames(cut)
+    return next(chain(later, first)).image()
+
+
+def _reply(picture: Source, **facts: object) -> dict[str, object]:
+    return {"facts": facts, "thumbnail": base64.b64encode(to_jpeg(picture, THUMBNAIL_PIXELS)).decode()}
 
 
 if __name__ == "__main__":

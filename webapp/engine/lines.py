@@ -124,6 +124,12 @@ def to_polygon(corners: np.ndarray) -> Polygon:
     return polygon
 
 
+def ink_of(line: Line) -> np.ndarray:
+    """The corners of a line without its margin, as a locator would give them."""
+    corners = np.array(line.polygon)
+    return geometry.enclose(corners[None], corners[1] - corners[0], -_MARGIN / (1 + 2 * _MARGIN))
+
+
 def _outline(words: Sequence[PlacedWord]) -> Polygon:
     boxes = np.array([placed.corners for placed in words])
     return to_polygon(geometry.enclose(boxes, (boxes[:, 1] - boxes[:, 0]).sum(axis=0), _MARGIN))

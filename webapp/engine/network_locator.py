@@ -57,6 +57,10 @@ class NetworkLocator:
                 found = self._merged(found, scale, search.at(picture, closer, lambda s: tick(0.4 + 0.6 * s), small))
         return [candidate for candidate in found if candidate.score >= self.box_threshold]
 
+    def glance(self, picture: Picture, smallest: float) -> list[Candidate]:
+        found = Search(self._find, _TILE_SIDE).at(picture, min(_COMFORTABLE / smallest, _MOST_ENLARGED), lambda _: None)
+        return [candidate for candidate in found if candidate.score >= self.box_threshold]
+
     def _merged(self, distant: list[Candidate], scale: float, close: list[Candidate]) -> list[Candidate]:
         """Large text as it was seen at `scale`, and the rest as it was seen from closer."""
         large: list[Candidate] = []

@@ -13,8 +13,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from webapp.engine import presets
-from webapp.engine.documents import Document, UnreadableFile, open_document
+from webapp.engine.documents import Document, open_document
 from webapp.engine.results import PageResult
+from webapp.engine.unreadable import UnreadableFile
 
 Page = tuple[str, int]  # a file's name, and a page's number from 1
 Outcome = PageResult | UnreadableFile

@@ -1,7 +1,7 @@
 """Locate, verify and read the text of one picture, with the stages that it is handed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from webapp.engine.acceptance import Rule
 from webapp.engine.display import Source, Turn, Turned
 from webapp.engine.picture import Picture
 from webapp.engine.results import Line, PageResult, Polygon
-from webapp.engine.stages import Locator, Reader, Verifier
+from webapp.engine.stages import Candidate, Locator, Reader, Verifier
 from webapp.engine.survey import Survey
 
 MOST_REJECTED = 300  # kept for each page, the best scored first
@@ -45,7 +45,18 @@ class Pipeline:
             corners = turned.to_source(np.array(polygon)) if turned else np.array(polygon)
             return lines.to_polygon(corners.clip(0, source.size))
 
-        return PageResult(number, *source.size, _moved(found, in_source), _moved(rejected, in_source))
+        kept, turned_away = (tuple(line.moved(in_source) for line in group) for group in (found, rejected))
+        return PageResult(number, *source.size, kept, turned_away)
+
+    def read_candidates(self, picture: Picture, candidates: Sequence[Candidate]) -> list[Line]:
+        """Verify and read just these, with no regard to pages or columns."""
+        survey = Survey(picture, self.reader, self.rule)
+        for _ in survey.read(candidates, self._scores(survey, candidates, lambda share: None)):
+            pass
+        return [lines.to_line(row) for row in lines.join(lines.best_words(survey.readings))]
+
+    def _scores(self, survey: Survey, candidates: Sequence[Candidate], tick: Callable[[float], None]) -> list[float]:
+        return survey.verify(candidates, self.verifier, tick) if self.verifier else [_UNVERIFIED] * len(candidates)
 
     def _survey(self, source: Source, progress: Progress, start: float, until_turned: bool) -> tuple[Survey, float]:
         """The survey, and the share of progress that was last reported."""
@@ -60,18 +71,9 @@ class Pipeline:
         picture = Picture(source)
         candidates = self.locator.locate(picture, lambda share: report("locating", 0.3 * share))
         survey = Survey(picture, self.reader, self.rule)
-        scores = [_UNVERIFIED] * len(candidates)
-        if self.verifier:
-            scores = survey.verify(candidates, self.verifier, lambda share: report("verifying", 0.3 + 0.1 * share))
+        scores = self._scores(survey, candidates, lambda share: report("verifying", 0.3 + 0.1 * share))
         for share in survey.read(candidates, scores):
             report("reading", 0.4 + 0.6 * share)
             if until_turned and survey.is_plainly_turned:
                 break
         return survey, done
-
-
-def _moved(found: Sequence[Line], move: Callable[[Polygon], Polygon]) -> tuple[Line, ...]:
-    return tuple(
-        replace(line, polygon=move(line.polygon), words=tuple(replace(w, polygon=move(w.polygon)) for w in line.words))
-        for line in found
-    )

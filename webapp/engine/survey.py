@@ -90,7 +90,7 @@ class Survey:
         doubtful = [
             index
             for index, ((candidate, _), reading) in enumerate(zip(batch, readings, strict=True))
-            if reading.may_be_upside_down and not _is_short(candidate.corners)
+            if reading.may_be_upside_down and not candidate.is_upright and not _is_short(candidate.corners)
         ]
         turned = self._read([geometry.turned_over(batch[index][0].corners) for index in doubtful])
         others = dict(zip(doubtful, turned, strict=True))

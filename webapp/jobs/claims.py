@@ -18,10 +18,13 @@ logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=12)
 TURN_SECONDS = 10  # a longer job then goes to the back of the queue, so that short ones get through
+# A long job resumes at some cost, so its turn ends only for cause: a short job waits, a long one does, or time is up.
+LONG_TURN_SECONDS = (1.0, 30.0, 300.0)
+_UNCLAIMED = timedelta(seconds=0.3)  # by when a free worker would have taken a job
 SOFT_LIMIT_SECONDS = 600  # a turn that takes this long fails its job
 HARD_LIMIT_SECONDS = 630  # and one that does not heed that is killed
 _RENEW_SECONDS = 3
-_REPORT_SECONDS = 0.25
+_REPORT_SECONDS, _PACE_SECONDS = 0.25, 2
 
 
 class Superseded(Exception):
@@ -38,6 +41,8 @@ class Claim:
         self.held: dict[str, object] = {"state": State.RUNNING, "attempt": job.attempt}
         self._started = self._reported = time.monotonic()
         self._stage = ""
+        self._first_report: tuple[float, float] | None = None  # its time and progress
+        self._asked_at, self._must_yield = self._started, False
 
     @contextmanager
     def step(self, progress: float) -> Iterator[None]:
@@ -55,12 +60,28 @@ class Claim:
     def report(self, stage: str, progress: float) -> None:
         """Show the stage and progress. Cheap enough to call in a loop. Raises Superseded."""
         if stage != self._stage or time.monotonic() - self._reported >= _REPORT_SECONDS:
-            self._change(stage=stage, progress=progress)
+            self._change(stage=stage, progress=progress, **self._estimate(progress))
             self._stage, self._reported = stage, time.monotonic()
 
     @property
     def turn_is_over(self) -> bool:
-        return time.monotonic() - self._started >= TURN_SECONDS
+        now = time.monotonic()
+        if not self.job.is_long:
+            return now - self._started >= TURN_SECONDS
+        if not self._must_yield and now - self._asked_at >= _REPORT_SECONDS:
+            waiting = Job.objects.filter(state=State.QUEUED, sent_at__lt=timezone.now() - _UNCLAIMED)
+            next_is_long = waiting.order_by("is_long").values_list("is_long", flat=True).first()
+            allowed = LONG_TURN_SECONDS[-1 if next_is_long is None else next_is_long]
+            self._asked_at, self._must_yield = now, now - self._started >= allowed
+        return self._must_yield
+
+    def _estimate(self, progress: float) -> dict[str, int]:
+        """From the pace of this turn, once it has one."""
+        now = time.monotonic()
+        since, before = self._first_report = self._first_report or (now, progress)
+        if not self.job.is_long or now - since < _PACE_SECONDS or progress <= before:
+            return {}
+        return {"seconds_left": min(round((1 - progress) * (now - since) / (progress - before)), 10**8)}
 
     def renew(self) -> None:
         Job.objects.filter(pk=self.job.pk, **self.held).update(lease_until=timezone.now() + LEASE)

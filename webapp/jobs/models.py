@@ -16,10 +16,12 @@ class Job(Record):
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     task = models.CharField(max_length=100)  # a Celery task that takes the job's id
     title = models.TextField()
+    is_long = models.BooleanField(default=False)  # it gives way to every job that is not
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     stage = models.CharField(max_length=80, blank=True)
     progress = models.FloatField(default=0)
+    seconds_left = models.PositiveIntegerField(null=True)  # of a long job, once its pace is known
     error = models.TextField(blank=True)
     revision = models.PositiveIntegerField(default=0)  # rises with each change that a page shows
 

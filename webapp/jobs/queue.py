@@ -7,13 +7,15 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from webapp.accounts.models import Membership
+from webapp.accounts.models import Team, User
 from webapp.jobs.models import Job, Pulse, State
+
+_FIRST, _LAST = 0, 9  # priorities
 
 
 @transaction.atomic
-def enqueue(task: str, title: str, by: Membership) -> Job:
-    job = Job.objects.create(team=by.team, created_by=by.user, task=task, title=title, sent_at=timezone.now())
+def enqueue(task: str, title: str, team: Team, by: User | None, *, is_long: bool = False) -> Job:
+    job = Job.objects.create(team=team, created_by=by, task=task, title=title, is_long=is_long, sent_at=timezone.now())
     announce(job.team_id)
     _send(job)
     return job
@@ -59,4 +61,5 @@ def announce(team_id: UUID) -> None:
 
 def _send(job: Job) -> None:
     # Robust: a failure is logged, not raised, because the sweeper sends again whatever the broker lacks.
-    transaction.on_commit(lambda: current_app.send_task(job.task, [str(job.pk)]), robust=True)
+    priority = _LAST if job.is_long else _FIRST
+    transaction.on_commit(lambda: current_app.send_task(job.task, [str(job.pk)], priority=priority), robust=True)

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils import timezone
 
+from webapp.engine import presets
 from webapp.jobs import queue
 from webapp.jobs.models import Job, State, Worker
 
@@ -28,6 +29,12 @@ def live_workers() -> int:
     return Worker.objects.filter(seen_at__gt=timezone.now() - _SILENCE).count()
 
 
+def spare_cores() -> int:
+    """A job that has the machine to itself takes every core. Otherwise the workers share them out."""
+    is_alone = not Job.objects.filter(state__in=(State.QUEUED, State.RUNNING))[1:].exists()
+    return presets.cores() if is_alone else max(presets.cores() // max(live_workers(), 1), 1)
+
+
 def retire(name: str, *, crashed: bool) -> None:
     """Take back the jobs of a worker that is known to be gone, without waiting for their leases to end."""
     Worker.objects.filter(name=name).delete()
@@ -45,10 +52,13 @@ def sweep() -> None:
     for job in running.filter(lease_until__lt=now):
         _interrupted(job)
     # Behind busy workers a job may rightly wait for hours, so age alone is no reason to send it again.
-    if running.count() < live_workers() and not Job.objects.filter(claimed_at__gt=now - _IDLE).exists():
-        waiting = Job.objects.filter(state=State.QUEUED, sent_at__lt=now - _IDLE)
-        for job in waiting.order_by("sent_at")[:_RESEND_AT_ONCE]:
-            queue.requeue(job, {"state": State.QUEUED})
+    waiting = Job.objects.filter(state=State.QUEUED, sent_at__lt=now - _IDLE)
+    if Job.objects.filter(is_long=True, claimed_at__gt=now - _IDLE / 2).exists():
+        waiting = waiting.filter(is_long=False)  # the broker would have given any of these first
+    elif running.count() >= live_workers() or Job.objects.filter(claimed_at__gt=now - _IDLE).exists():
+        return
+    for job in waiting.order_by("sent_at")[:_RESEND_AT_ONCE]:
+        queue.requeue(job, {"state": State.QUEUED})
 
 
 def _interrupted(job: Job) -> None:

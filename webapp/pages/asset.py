@@ -1,14 +1,12 @@
 """An asset's page, its files and its exports."""
 
-import asyncio
-from collections.abc import AsyncIterator
 from pathlib import Path, PurePosixPath
 from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
@@ -20,16 +18,15 @@ from webapp.assets.models import Asset
 from webapp.detections import library, stored
 from webapp.detections.models import Page, Run
 from webapp.engine.exports import FORMATS
-from webapp.pages import live
+from webapp.engine.results import ROLES
+from webapp.pages import live, sent_files, video
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
-
-_CHUNK_BYTES = 1 << 20
 
 
 def _shown_run(membership: Membership, asset_id: UUID) -> Run:
     runs = Run.objects.filter(asset__team=membership.team, asset_id=asset_id)
-    run = runs.select_related("asset__uploaded_by", "job", "locator", "verifier", "reader").first()
+    run = Run.to_show(runs.select_related("asset__uploaded_by", "job", "locator", "verifier", "reader").defer("place"))
     if run is None:
         raise Http404
     return run
@@ -41,18 +38,25 @@ def _asset(membership: Membership, asset_id: UUID) -> Asset:
 
 def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Regions:
     run = _shown_run(membership, asset_id)
-    position = Paginator(range(run.asset.page_count), 1).get_page(query.get("page"))
-    page = run.pages.filter(number=position.number).first()
-    context = {"asset": run.asset, "run": run, "page": page, "number": position.number}
-    # A page that has been read never changes, so a selection on it survives the rest of the job.
-    content = page.pk if page else f"unread-{run.job.is_active}"
+    context = {"asset": run.asset, "run": run}
     has_text = run.pages.filter(error="").exists()
     return {
         "downloads": [
             Fragment("asset/downloads.html", f"downloads-{has_text}", lambda: {**context, "has_text": has_text})
         ],
         "notice": live.worker_notice() if run.job.is_active else [],
-        "status": [Fragment("asset/status.html", f"status-{run.job.revision}", lambda: context)],
+        "status": [Fragment("asset/status.html", f"status-{run.pk}-{run.job.revision}", lambda: context)],
+        **(video.regions(run) if run.asset.is_video else _page_regions(run, query)),
+    }
+
+
+def _page_regions(run: Run, query: QueryDict) -> live.Regions:
+    position = Paginator(range(run.asset.page_count), 1).get_page(query.get("page"))
+    page = run.pages.filter(number=position.number).first()
+    context = {"asset": run.asset, "run": run, "page": page, "number": position.number}
+    # A page that has been read never changes, so a selection on it survives the rest of the job.
+    content = page.pk if page else f"unread-{run.job.is_active}"
+    return {
         "picture": [Fragment("asset/picture.html", f"picture-{content}", lambda: {**context, **_lines(page)})],
         "lines": [Fragment("asset/lines.html", f"lines-{content}", lambda: {**context, **_lines(page)})],
         "pager": live.pager(position),
@@ -73,9 +77,9 @@ def show(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpRe
     run = _shown_run(membership, asset_id)
     parts = regions(membership, request.GET, asset_id)
     may_delete = run.asset.may_be_deleted_by(membership)
-    return live.render_page(
-        request, "asset/page.html", membership, parts, asset=run.asset, run=run, may_delete=may_delete
-    )
+    template = "video/page.html" if run.asset.is_video else "asset/picture_page.html"
+    context = {"asset": run.asset, "run": run, "may_delete": may_delete, "roles": ROLES}
+    return live.render_page(request, template, membership, parts, **context)
 
 
 @team_view(Role.MEMBER)
@@ -114,16 +118,9 @@ def _jpeg(request: HttpRequest, path: Path) -> HttpResponse:
 
 @team_view()
 @require_safe
-def original(request: HttpRequest, membership: Membership, asset_id: UUID) -> StreamingHttpResponse:
+def original(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpResponse:
     asset = _asset(membership, asset_id)
-
-    async def chunks() -> AsyncIterator[bytes]:  # under ASGI, Django's FileResponse loads the whole file
-        with files.original(asset).open("rb") as file:
-            while chunk := await asyncio.to_thread(file.read, _CHUNK_BYTES):
-                yield chunk
-
-    headers = {"Content-Length": str(asset.size), **_saved_as(asset.base_name)}
-    return StreamingHttpResponse(chunks(), content_type="application/octet-stream", headers=headers)
+    return sent_files.response(files.original(asset), "application/octet-stream", _saved_as(asset.base_name))
 
 
 @team_view()
@@ -131,11 +128,12 @@ def original(request: HttpRequest, membership: Membership, asset_id: UUID) -> St
 def export(request: HttpRequest, membership: Membership, asset_id: UUID, format_name: str) -> HttpResponse:
     run = _shown_run(membership, asset_id)
     result = stored.file_result(run)
-    if format_name not in FORMATS or not result.pages:
+    chosen = FORMATS.get(format_name)
+    if chosen is None or not result.pages or (chosen.is_timed and not result.timing):
         raise Http404
-    chosen = FORMATS[format_name]
+    text = chosen.header + chosen.render(result, request.GET.getlist("role"))
     # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
-    content = (chosen.header + chosen.render(result)).encode("utf-8-sig" if format_name == "csv" else "utf-8")
+    content = text.encode("utf-8-sig" if format_name == "csv" else "utf-8")
     name = f"{PurePosixPath(run.asset.base_name).stem}{'' if run.is_current else ' (unfinished)'}.{chosen.suffix}"
     return HttpResponse(content, f"{chosen.content_type}; charset=utf-8", headers=_saved_as(name))
 

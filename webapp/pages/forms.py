@@ -3,6 +3,8 @@ from django.contrib.auth.forms import UserCreationForm
 from django.http import QueryDict
 
 from webapp.accounts.models import Role, User
+from webapp.engine.video import timecodes
+from webapp.engine.video.limits import Limits
 
 PASSWORD_RULES = "At least 8 characters. Not a common password, not only digits, and not like your name."
 
@@ -28,3 +30,32 @@ class TeamForm(forms.Form):
 
 class RoleForm(forms.Form):
     role = forms.ChoiceField(choices=Role.choices)
+
+
+class TimeField(forms.Field):
+    def to_python(self, value: str | None) -> float | None:
+        try:
+            return timecodes.parse(value) if value and value.strip() else None
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+class LimitsForm(forms.Form):
+    """A field that is left empty sets no limit."""
+
+    start, end = TimeField(required=False), TimeField(required=False)
+    left, top, right, bottom = (forms.FloatField(required=False) for _ in range(4))
+
+    def __init__(self, data: QueryDict, duration: float | None) -> None:
+        super().__init__(data)
+        self._duration = duration
+
+    def clean(self) -> None:
+        given = {name: value for name, value in self.cleaned_data.items() if value is not None}
+        if self._duration and given.get("start", 0) >= self._duration:
+            raise forms.ValidationError(f"It ends at {timecodes.clock(self._duration)}, before that start.")
+        sides = [given.get(name, whole) for name, whole in (("left", 0), ("top", 0), ("right", 100), ("bottom", 100))]
+        try:
+            self.limits = Limits.in_percent(given.get("start", 0.0), given.get("end"), sides)
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from error

@@ -24,7 +24,9 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
     jobs = membership.team.jobs.all()
     counts = dict(jobs.values_list("state").annotate(Count("pk")).order_by("state"))
     chosen = next((state for state in State.values if state == query.get("state")), "")
-    listed = (jobs.filter(state=chosen) if chosen else jobs).select_related("created_by", "run")
+    listed = (
+        (jobs.filter(state=chosen) if chosen else jobs).select_related("created_by", "run", "proxy").defer("run__place")
+    )
     page = Paginator(listed.order_by("-created_at", "pk"), PAGE_SIZE).get_page(query.get("page"))
     tabs = [
         ("", "All", sum(counts.values())),

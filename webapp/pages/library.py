@@ -13,22 +13,22 @@ from webapp.accounts.models import Membership, Role
 from webapp.assets.models import Asset
 from webapp.detections import library
 from webapp.detections.models import Line, Run
-from webapp.engine.documents import FORMAT_NAMES, UnreadableFile
+from webapp.engine.unreadable import FORMAT_NAMES, UnreadableFile
 from webapp.pages import live, model_notice
 from webapp.pages.access import team_view
 from webapp.pages.body_limits import too_large_message
 from webapp.pages.live import Fragment
 
 PAGE_SIZE = 36
-_BOXES_ON_A_CARD = 150
+_BOXES_ON_A_CARD, _LINES_ON_A_CARD = 150, 12
 _LONGEST_NAME = 1000  # characters; the end of a longer one is kept
 
 
 def regions(membership: Membership, query: QueryDict) -> live.Regions:
     assets = membership.team.assets.order_by("-created_at", "pk")
-    runs = Prefetch("runs", Run.objects.select_related("job"))
+    runs = Prefetch("runs", Run.objects.select_related("job").defer("place"))
     page = Paginator(assets.prefetch_related(runs), PAGE_SIZE).get_page(query.get("page"))
-    shown = [(asset, run) for asset in page for run in asset.runs.all()[:1]]
+    shown = [(asset, run) for asset in page if (run := Run.to_show(asset.runs.all()))]
     count = page.paginator.count
     return {
         "notice": [*live.worker_notice(), *model_notice.notice(dismissable=True)],
@@ -44,13 +44,12 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
 
 def _card(asset: Asset, run: Run) -> live.Context:
     first = run.pages.filter(error="").first()
+    most = _LINES_ON_A_CARD if asset.is_video else _BOXES_ON_A_CARD
     return {
         "asset": asset,
         "run": run,
         "page": first,
-        "lines": list(first.lines.filter(rejected=False).defer("words", "characters")[:_BOXES_ON_A_CARD])
-        if first
-        else [],
+        "lines": list(first.lines.filter(rejected=False).defer("words", "characters")[:most]) if first else [],
         "line_count": Line.objects.filter(page__run=run, rejected=False).count(),
     }
 

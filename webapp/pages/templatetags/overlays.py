@@ -1,4 +1,4 @@
-"""Filters that draw a line: its box, its selectable text and its doubtful characters."""
+"""Filters that draw a line: its box, its times, its selectable text and its doubtful characters."""
 
 import math
 
@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 from webapp.detections import stored
 from webapp.detections.models import Line
 from webapp.engine.results import Glyph
+from webapp.engine.video import timecodes
 
 register = template.Library()
 
@@ -23,6 +24,24 @@ def points(line: Line) -> str:
 @register.filter
 def percent(share: float) -> str:
     return f"{share:.0%}"
+
+
+@register.filter
+def clock(seconds: float) -> str:
+    return timecodes.clock(seconds, exact=False)
+
+
+@register.filter
+def exact_clock(seconds: float) -> str:
+    return timecodes.clock(seconds)
+
+
+@register.filter
+def roughly(seconds: int) -> str:
+    if seconds < 55:
+        return f"{max(5 * round(seconds / 5), 5)} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
 
 
 @register.filter

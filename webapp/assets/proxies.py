@@ -1,0 +1,58 @@
+"""A proxy job's work: make a copy of a video that browsers play, from where the job left off."""
+
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from django.conf import settings
+
+from webapp.assets import files
+from webapp.assets.models import Proxy
+from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.video import proxies
+from webapp.engine.video.decoding import Video, open_video
+from webapp.jobs.claims import Claim, JobFailed
+from webapp.jobs.recovery import spare_cores
+
+_PART_SECONDS = 60  # of work, which a crash would lose
+_JOINING = 0.98  # the job's progress when its parts are done
+
+
+def take_turn(claim: Claim) -> None:
+    proxy = Proxy.objects.select_related("asset").get(job=claim.job)
+    with tempfile.TemporaryDirectory(dir=settings.INCOMING_DIR) as folder:
+        scratch = Path(folder, "proxy")
+        try:
+            video = open_video(files.original(proxy.asset))
+            while proxy.place or not proxy.parts:
+                _write_part(claim, proxy, video, scratch)
+                if proxy.place and claim.turn_is_over:
+                    return
+        except UnreadableFile as error:
+            raise JobFailed(str(error)) from error
+        parts = [files.proxy_part(proxy.asset, number) for number in range(proxy.parts)]
+        proxies.join(parts, scratch, lambda: claim.report("converting", _JOINING))
+        files.flush(scratch)
+        with claim.last_step():
+            scratch.replace(files.proxy(proxy.asset))
+    shutil.rmtree(parts[0].parent, ignore_errors=True)
+
+
+def _write_part(claim: Claim, proxy: Proxy, video: Video, scratch: Path) -> None:
+    started, progress = time.monotonic(), 0.0
+
+    def go_on(reached: float) -> bool:
+        nonlocal progress
+        progress = _JOINING * min(reached / video.duration, 1) if video.duration else 0
+        claim.report("converting", progress)
+        return time.monotonic() - started < _PART_SECONDS and not claim.turn_is_over
+
+    place = proxies.write_part(video, scratch, proxy.place, spare_cores(), go_on)
+    files.flush(scratch)
+    with claim.step(progress):  # a deleted asset fails here, and leaves no part behind
+        part = files.proxy_part(proxy.asset, proxy.parts)
+        part.parent.mkdir(exist_ok=True)
+        scratch.replace(part)
+        proxy.place, proxy.parts = place, proxy.parts + 1
+        proxy.save(update_fields=["place", "parts"])

@@ -1,0 +1,17 @@
+"""Why a file gives no result."""
+
+FORMAT_NAMES = (
+    "JPEG, PNG, GIF, WebP, AVIF, HEIC, BMP, PPM, JPEG 2000, TIFF, PDF, "
+    "MP4, MOV, MKV, WebM, AVI, MPEG-PS, MPEG-TS or MXF"
+)
+
+
+class UnreadableFile(Exception):
+    """The message gives the cause, in a sentence for the user."""
+
+
+class UnknownKind(UnreadableFile):
+    """The content is of no kind that can be read."""
+
+    def __init__(self, cause: str = f"The file is not a {FORMAT_NAMES}, or its header is damaged.") -> None:
+        super().__init__(cause)

@@ -1,0 +1,139 @@
+"""Read a video, or a part of it, from the start or from a saved place."""
+
+import math
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import asdict, replace
+from typing import Any
+
+import cv2
+import numpy as np
+
+from webapp.engine import lines, presets
+from webapp.engine.results import FileResult, Line, PageResult, Span, Timing
+from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.video import roles, timecodes
+from webapp.engine.video.container import Bookmark
+from webapp.engine.video.decoding import Video
+from webapp.engine.video.frames import Cut
+from webapp.engine.video.limits import Limits
+from webapp.engine.video.tracking import Tracker
+from webapp.engine.video.window import PAST_SECONDS, Moment, Window
+
+_MOST_PIXELS = 2560 * 1440  # a larger frame is shrunk to this
+_MOST_LISTED = 20  # lost spans in the warning
+
+
+class Reading:
+    """`saved` is what `place` gave. The lines that were given before then are not given again."""
+
+    def __init__(
+        self, video: Video, preset: presets.Preset, limits: Limits, cores: int, saved: dict[str, Any] | None = None
+    ) -> None:
+        self._video, self._limits, self._saved = video, limits, saved
+        self._cut = Cut.of(video.display, limits.region, _MOST_PIXELS)
+        self._lost: list[Span] = [(start, end) for start, end in saved["lost"]] if saved else []
+        self._reached: float = saved["reached"] if saved else limits.start
+        # The window is filled again, so that a line found just after the pause can be traced back.
+        start = max(saved["time"] - PAST_SECONDS, limits.start) if saved else limits.start
+        bookmark = Bookmark(**saved["bookmark"]) if saved and saved["bookmark"] else None
+        self._window = Window(video.frames(self._cut, start, bookmark, cores), self._cut.size)
+        pipeline = presets.ready(preset, max(cores // 2, 1))  # decoding keeps the other half busy
+        cv2.setNumThreads(1)  # its work here comes in pieces too small to share out
+        self._tracker = Tracker(pipeline, self._window, limits.start)
+        self._moment: Moment | None = None
+
+    @property
+    def timing(self) -> Timing:
+        lost = tuple((round(start, 3), round(end, 3)) for start, end in self._lost)
+        return Timing((self._limits.start, round(self._reached, 3)), lost)
+
+    @property
+    def progress(self) -> float:
+        """It stays at zero for a file that does not state its length."""
+        start, end = self._limits.start, min(self._limits.end or math.inf, self._video.duration or math.inf)
+        return min((self._reached - start) / max(end - start, 1e-3), 1.0)
+
+    @property
+    def can_pause(self) -> bool:
+        return self._moment is not None and self._tracker.can_pause
+
+    def place(self) -> dict[str, Any]:
+        """For JSON. Ask only while `can_pause` holds."""
+        assert self._moment
+        bookmark = self._window.oldest.frame.bookmark
+        return {
+            "time": (self._moment.frame.start + self._moment.frame.end) / 2,
+            "reached": self._reached,
+            "bookmark": bookmark and asdict(bookmark),
+            "lost": list(self._lost),
+            "tracker": self._tracker.state(),
+        }
+
+    def steps(self) -> Generator[list[Line], None, None]:
+        """After each frame, the lines that ended with it, for `conclude`. Raises UnreadableFile."""
+        saved, end = self._saved, self._limits.end or math.inf
+        with closing(self._window.moments()) as moments:
+            for moment in moments:
+                frame = moment.frame
+                if saved:
+                    if frame.end > saved["time"]:
+                        self._tracker.restore(saved["tracker"], moment)
+                        saved = None
+                    continue
+                if frame.loss:
+                    self._lose(max(frame.loss[0], self._limits.start), min(frame.loss[1], end))
+                if frame.start >= end:
+                    break
+                self._moment, self._reached = moment, max(min(frame.end, end), self._limits.start)
+                yield [self._finished(line) for line in self._tracker.feed(moment)]
+        if self._reached <= self._limits.start:
+            raise UnreadableFile(f"The video has no frame to read from {timecodes.clock(self._limits.start)} on.")
+        self._moment = None
+        yield [self._finished(line) for line in self._tracker.finish()]
+
+    def _lose(self, start: float, end: float) -> None:
+        if self._lost and start <= self._lost[-1][1] + 1e-3:
+            start, end = self._lost[-1][0], max(self._lost.pop()[1], end)
+        if end > start:
+            self._lost.append((start, end))
+
+    def _finished(self, line: Line) -> Line:
+        """In the display's pixels, and to the millisecond."""
+        cut, display = self._cut, self._video.display
+        zero = cut.to_display(np.zeros(2))
+        path = [[round(time, 3), *(cut.to_display(np.array(by)) - zero).round(1).tolist()] for time, *by in line.path]
+        edge = np.inf if path else 0  # a moving line may have been found as it came in
+
+        def placed(polygon: list[list[float]]) -> list[list[float]]:
+            corners = cut.to_display(np.array(polygon))
+            return lines.to_polygon(corners.clip(-edge, np.add((display.width, display.height), edge)))
+
+        start, end = max(line.start, self._limits.start), min(line.end, self._limits.end or math.inf)
+        return replace(line.moved(placed), start=round(start, 3), end=round(end, 3), path=tuple(path))
+
+
+def conclude(found: Sequence[Line], size: tuple[int, int], timing: Timing) -> PageResult:
+    kept, rejected = roles.conclude(found, size, timing.read)
+    return PageResult(1, *size, tuple(kept), tuple(rejected))
+
+
+def read_whole(
+    name: str, video: Video, preset: presets.Preset, limits: Limits, tick: Callable[[float], None]
+) -> FileResult:
+    """In one go, on every core. `tick` is told the share that is done. Raises UnreadableFile."""
+    reading, found = Reading(video, preset, limits, presets.cores()), []
+    with closing(reading.steps()) as steps:
+        for ended in steps:
+            found += ended
+            tick(reading.progress)
+    page, timing = conclude(found, video.size, reading.timing), reading.timing
+    return FileResult(name, False, preset.model_names, (page,), tuple(warnings(timing)), timing)
+
+
+def warnings(timing: Timing) -> list[str]:
+    if not timing.lost:
+        return []
+    spans = [f"{timecodes.clock(start)} to {timecodes.clock(end)}" for start, end in timing.lost[:_MOST_LISTED]]
+    more = f", and {len(timing.lost) - _MOST_LISTED} more" if len(timing.lost) > _MOST_LISTED else ""
+    return [f"The video is damaged or cut short. Text may be missing from {', '.join(spans)}{more}."]
