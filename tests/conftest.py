@@ -35,12 +35,18 @@ def pp_ocr_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def named_pipeline(request):
-    def load(name):
-        folder = [request.getfixturevalue("pp_ocr_folder")] if name == "pretrained" else []
-        return presets.ready(getattr(presets, name)(*folder))
+def named_preset(request):
+    return lambda name: getattr(presets, name)(*[request.getfixturevalue("pp_ocr_folder")] * (name == "pretrained"))
 
-    return functools.cache(load)
+
+@pytest.fixture(scope="session")
+def named_pipeline(named_preset):
+    return functools.cache(lambda name: presets.ready(named_preset(name)))
+
+
+@pytest.fixture(params=["builtin", "pretrained"])
+def neural_preset(request, named_preset):
+    return named_preset(request.param)
 
 
 @pytest.fixture(params=["builtin", "pretrained"])

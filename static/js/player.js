@@ -1,8 +1,8 @@
-// Keeps the boxes on the picture in step with the frame that is on screen.
+// Plays the video, and keeps the boxes on it in step with the frame that is on screen.
 
 import { clock, follow, page, seek, setTime, showing } from "./tracks.js";
 
-const [layer, unplayable, readout] = ["boxes", "unplayable", "clock"].map((id) => document.getElementById(id));
+const [layer, unplayable, readout, play, mute] = ["boxes", "unplayable", "clock", "play", "mute"].map((id) => document.getElementById(id));
 const holder = document.querySelector("[data-region=player]");
 let source = null;
 
@@ -33,13 +33,29 @@ function adopt() {
     if (frame) setTime(Math.max(frame.mediaTime - Number(video.dataset.origin), 0));
     video.requestVideoFrameCallback(watch);
   };
-  const check = () => { unplayable.hidden = !video.error; };
-  video.addEventListener("error", check);
-  check();
+  const show = () => {
+    unplayable.hidden = !video.error;
+    [play.ariaPressed, mute.ariaPressed] = [!video.paused, video.muted];
+  };
+  for (const type of ["error", "play", "pause", "volumechange"]) video.addEventListener(type, show);
+  video.addEventListener("click", toggle);
+  show();
   watch();
   if (page.time) seek(page.time);
 }
 
+function toggle() {
+  if (source?.paused) source.play().catch(() => {}); // a pause may come before it starts
+  else source?.pause();
+}
+
+play.addEventListener("click", toggle);
+mute.addEventListener("click", () => { if (source) source.muted = !source.muted; });
+document.addEventListener("keydown", (event) => {
+  if (event.key !== " " || event.target.closest("input, textarea, select, button, summary")) return;
+  event.preventDefault();
+  toggle();
+});
 holder.addEventListener("region-changed", adopt);
 adopt();
 follow(draw, "time", "tracks");

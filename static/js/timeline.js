@@ -4,7 +4,8 @@ import { clock, follow, page, roleBoxes, seek } from "./tracks.js";
 
 const [ROW, RULER, LABELS, EDGE] = [20, 22, 70, 12]; // pixels
 const TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400]; // seconds
-const [NARROWEST, ZOOM] = [5, 2.5];
+const [NARROWEST, FRAME] = [5, 0.04]; // seconds
+const ZOOM = 2.5;
 const canvas = document.getElementById("timeline");
 const spans = document.querySelector("[data-region=spans]");
 const pen = canvas.getContext("2d");
@@ -42,9 +43,11 @@ function layOut() {
   rows.forEach((role, index) => {
     back.fillStyle = colour(role);
     back.fillText(role[0].toUpperCase() + role.slice(1), EDGE, RULER + ROW * index + 15);
+    back.globalAlpha = 0.6; // so that lines which overlap can be told apart
     for (const track of page.tracks) {
       if (track.role === role) bar(track.start, track.end, RULER + ROW * index + 4, ROW - 6);
     }
+    back.globalAlpha = 1;
   });
   back.fillStyle = colour("bad");
   back.globalAlpha = 0.45;
@@ -61,6 +64,7 @@ function layOut() {
 }
 
 function drawPlayhead() {
+  Object.assign(canvas, { ariaValueNow: page.time, ariaValueMax: total, ariaValueText: clock(page.time) });
   pen.clearRect(0, 0, canvas.width, canvas.height);
   if (backdrop.width) pen.drawImage(backdrop, 0, 0);
   pen.fillStyle = ink;
@@ -88,6 +92,12 @@ for (const button of document.querySelectorAll("[data-span]")) {
     layOut();
   });
 }
+canvas.addEventListener("keydown", (event) => {
+  const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!way) return;
+  event.preventDefault();
+  seek(Math.min(Math.max(page.time + way * (event.shiftKey ? FRAME : 1), 0), total));
+});
 canvas.addEventListener("pointerdown", point);
 canvas.addEventListener("pointermove", point);
 spans.addEventListener("region-changed", layOut);

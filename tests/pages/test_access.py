@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from tests import clips
 from webapp.accounts import links
 
 PUBLIC = {"healthz", "setup", "join", "login"}
@@ -13,6 +14,8 @@ PERSONAL = {"home", "logout", "password", "new-team"}
 LEAST_ROLE = {
     "upload": "member",
     "delete-asset": "member",
+    "convert": "member",
+    "read-again": "member",
     "cancel-job": "member",
     "retry-job": "member",
     "fetch-models": "member",
@@ -22,6 +25,7 @@ LEAST_ROLE = {
     "invite": "admin",
     "withdraw-invitation": "admin",
 }
+OF_VIDEO = {"play", "convert", "read-again"}
 ROLES = ["viewer", "member", "reviewer", "admin"]
 
 
@@ -37,8 +41,8 @@ TEAM_ROUTES = {name: route for name, route in routes() if name not in PUBLIC | P
 
 
 @pytest.fixture
-def address(people, add):
-    run = add()
+def address(people, add, name):
+    run = add(clips.encode(clips.subtitled([], 0.2)), read=False) if name in OF_VIDEO else add()
     links.invite(people.admin, "viewer")
     values = {
         "team_id": people.team.pk,

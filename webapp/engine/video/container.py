@@ -18,6 +18,7 @@ MAX_SECONDS = 24 * 3600
 _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpeg,mpegts,mxf,gif",
     "protocol_whitelist": "none",  # or a playlist that is named .mp4 could read other files
+    "fflags": "+genpts+sortdts",  # the second makes an AVI follow its index, so that damage does not shift its clock
 }
 _PICTURE_BRANDS = (b"mif1", b"msf1")  # of HEIC and AVIF, which are built like MP4
 _READ_BYTES = 1 << 18

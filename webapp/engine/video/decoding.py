@@ -11,10 +11,11 @@ import av
 
 from webapp.engine.unreadable import UnreadableFile
 from webapp.engine.video import container as containers
-from webapp.engine.video.container import MAX_SECONDS, Bookmark, Container, Packet, open_container
+from webapp.engine.video.container import Bookmark, Container, Packet, open_container
 from webapp.engine.video.frames import Cut, Display, Frame
 
 _USUAL_STEP = 0.04  # seconds, for a lone frame that states no duration
+_LEAST_STEP = 0.001
 _SEEK_MARGIN = 1.0  # seconds; frames are shown later than they are decoded
 _MOST_HELD_BYTES = 64_000_000  # of packets, while looking for the key frame to start from
 _NEAR = 1.0  # seconds between missing data and the gap that it explains
@@ -142,14 +143,15 @@ class _Decoder:
             base = container.pictures.time_base or 0
             stamp = picture.dts if container.kind == "avi" else picture.pts  # AVI stores no times of showing
             start = 0.0 if stamp is None else float(stamp * base) - self._origin
-            if last and start <= last.start:
-                start = last.start + step
+            is_guessed = last is not None and (stamp is None or start < last.start + _LEAST_STEP)
+            if last and is_guessed:  # half a step lets the file's own clock catch up
+                start = last.start + max(step if stamp is None else step / 2, _LEAST_STEP)
             due = last.start + step if last else min(start, 0.0)
             is_gap = start - due > 0.75 * step
             failed = self._failed and (last is not None or not container.is_stream)  # a capture starts anywhere
             missing = failed or (is_gap and last is not None and self._is_suspect(due, start))
             tainted = picture.is_corrupt or (not picture.key_frame and (tainted or missing))
-            if last and not missing:
+            if last and not (missing or is_guessed):
                 step = start - last.start
             end = start + (float((picture.duration or 0) * base) or step)
             loss = (min(due, start) if missing else start, end if tainted else start)
@@ -189,7 +191,7 @@ def _timed(frames: Iterator[Frame], container: Container, origin: float) -> Iter
     """A frame lasts until the next starts, or until a loss does. The last tells of whatever is missing after it."""
     last = None
     for frame in frames:
-        if last and frame.start > MAX_SECONDS:
+        if last and frame.start > containers.MAX_SECONDS + 1e-6:
             yield replace(last, loss=(last.end, max(container.duration or 0, frame.end)))
             return
         if last:

@@ -23,6 +23,7 @@ _FOUND, _LOST = 0.78, 0.55
 _FLASH = 30  # grey levels
 _FASTEST = 22  # line heights a second
 _AT_REST_SECONDS = 0.4
+_NOISY_CHECK_SECONDS = 2.0  # between readings of a noisy line, whose pixels tell little
 _CHECK_SECONDS = 0.5  # between readings of a moving line that no longer looks quite the same
 _LEAVING_SECONDS, _IN_SIGHT = 2.0, 0.1
 _BEFORE_ARRIVAL = 0.17  # seconds
@@ -37,7 +38,7 @@ class Follower:
         self.is_moving = bool(self.velocity.any())
         self.became_other_text = False
         self._direction, self._window, self._looker = direction, window, looker
-        self._moved_at = moment.frame.start
+        self._moved_at = self._read_at = moment.frame.start
         self._skip_to = moment.number  # it is known to last until that moment
         self.learn(moment)
 
@@ -85,7 +86,8 @@ class Follower:
 
     def _stays(self, moment: Moment) -> bool:
         wear = self._ink.wear(moment.frame.luma)
-        if self._is_unchanged(wear) and not self._gains(moment):
+        is_overdue = self.is_noisy and abs(moment.frame.start - self._read_at) >= _NOISY_CHECK_SECONDS
+        if self._is_unchanged(wear) and not (is_overdue or self._gains(moment)):
             return wear.removed + wear.hidden < _HIDDEN or self._shows_again(moment)
         self.became_other_text = False
         if wear.removed > _MOVED and self._sets_off(moment):
@@ -98,7 +100,7 @@ class Follower:
         if not self._reads_the_same(
             settled, self.shift, strictly=not (self.is_noisy or votes.is_poor(self.track.best))
         ):
-            return self._is_obscured(moment, wear) and self._shows_again(moment)
+            return not is_overdue and self._is_obscured(moment, wear) and self._shows_again(moment)
         self.track.noise += min(_FALSE_ALARM + wear.removed, max(wear.worst - self.track.noise, _FALSE_ALARM / 2))
         if wear.worst >= _CHANGED / 2:
             self.learn(settled)
@@ -206,7 +208,7 @@ class Follower:
         self.track.pass_through(moment.frame.start, shift, self._direction)
 
     def _reads_the_same(self, moment: Moment, shift: np.ndarray, *, strictly: bool) -> bool:
-        track = self.track
+        track, self._read_at = self.track, moment.frame.start
         reading = self._looker.reread(moment.frame.rgb(), track.corners + shift)
         if reading is None:
             return False

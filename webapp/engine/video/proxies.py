@@ -41,7 +41,7 @@ def write_part(
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = cut.size
         stream.codec_context.thread_count, stream.thread_type = threads, "AUTO"
-        stream.codec_context.time_base = Fraction(1, _TICKS)
+        stream.time_base = stream.codec_context.time_base = Fraction(1, _TICKS)
         sound = _Sound(out, place["heard"]) if video.has_sound else None
         following, written = None, False
         with closing(video.frames(cut, place["time"], bookmark, threads, sound.add if sound else None)) as frames:

@@ -32,11 +32,11 @@ _ADDRESS = re.compile(r"www|://|\w\.(?:com|org|net|html?)\b")
 _SPOKEN = re.compile(r"[.,?!…。，？！][\"”’']?$|\b[a-z]+ [a-z]+\b")
 
 
-def by_its_movement(line: Line, *, in_one_shot: bool) -> Line:
+def by_its_movement(line: Line, *, in_the_picture: bool) -> Line:
     """`caption` for whatever seems to be laid over the picture and stands still. It may yet prove a subtitle."""
     corners = np.array(line.polygon)
     (_, slope), height = geometry.axes(corners)[0], geometry.height(corners)
-    role = "scene" if in_one_shot or abs(slope) > _LEVEL + 0.2 * height / geometry.length(corners) else "caption"
+    role = "scene" if in_the_picture or abs(slope) > _LEVEL + 0.2 * height / geometry.length(corners) else "caption"
     if not line.path:
         return replace(line, role=role)
     times, across, down = np.array(line.path).T

@@ -20,9 +20,9 @@ from webapp.engine.video.looking import Looker
 from webapp.engine.video.tracks import Track
 from webapp.engine.video.window import Moment, Window
 
-_SAME_PLACE = 0.5  # of the smaller box
+_SAME_PLACE = 0.4  # of the smaller box
 _EXPLAINED = 0.75  # share of an arrival
-_FRESH_SECONDS = 0.25  # a line that started this recently explains an arrival
+_FRESH_SECONDS = 0.25  # what changes faster than this, such as a timecode, is not chased
 _AFTERMATH_SECONDS = 0.07  # from a change of text to the look at it, when its own arrival is told too
 
 State = dict[str, list[dict[str, Any]]]
@@ -61,7 +61,7 @@ class Tracker:
         self._follow(moment)
         now = moment.frame.start
         self._rolling_in = [(until, box) for until, box in self._rolling_in if until > now]
-        spots = [spot for arrival in moment.arrivals for spot in self._unexplained(arrival, now)]
+        spots = [spot for arrival in moment.arrivals for spot in self._unexplained(arrival)]
         spots += [box for due, box in self._changed if due <= now]
         self._changed = [(due, box) for due, box in self._changed if due > now]
         # A line that something arrived in may have gained a stroke or a word, so it is read again.
@@ -94,16 +94,15 @@ class Tracker:
     def _still_boxes(self) -> list[Box]:
         return [follower.box for follower in self._followers if not follower.is_moving]
 
-    def _unexplained(self, spot: Box, now: float) -> list[Box]:
+    def _unexplained(self, spot: Box) -> list[Box]:
         """Where to look. Nowhere, if what arrived is a line that is being followed, or the picture behind one."""
         busy = [*(crawl.box for crawl in self._crawls), *(boxes.grown(box, 0, 8) for _, box in self._rolling_in)]
         explained = sum(boxes.share_in(spot, box) for box in busy)
         spots = [spot]
         for follower in self._followers:
             if share := boxes.share_in(spot, boxes.grown(follower.box, follower.track.height, 4)):
-                is_news = not (follower.is_moving or follower.is_noisy or now - follower.track.start < _FRESH_SECONDS)
                 is_beside = boxes.share_in(spot, boxes.grown(follower.box, 0, follower.track.height)) < _EXPLAINED
-                if is_news and is_beside and follower.has_gained_ink(spot):
+                if is_beside and not (follower.is_moving or follower.is_noisy) and follower.has_gained_ink(spot):
                     spots.append(follower.box)
                 else:
                     explained += share
@@ -183,8 +182,8 @@ class Tracker:
         self._followers.remove(follower)
         track = follower.track
         if line := settling.settle(track, self._window, self._looker):
-            in_one_shot = track.opens_on_a_cut and on_a_cut and not track.outlasts_a_cut
-            self._done.append(roles.by_its_movement(line, in_one_shot=in_one_shot))
+            in_the_picture = (follower.is_noisy or (track.opens_on_a_cut and on_a_cut)) and not track.outlasts_a_cut
+            self._done.append(roles.by_its_movement(line, in_the_picture=in_the_picture))
 
 
 def _is_a_jumble(follower: Follower, found: Track) -> bool:

@@ -96,7 +96,7 @@ def _is_part(part: Line, whole: Line) -> bool:
 
 
 def _edits(one: Sequence[str], other: Sequence[str]) -> list[tuple[str, int, int]]:
-    return Levenshtein.editops(one, other).as_list()
+    return [(edit.tag, edit.src_pos, edit.dest_pos) for edit in Levenshtein.editops(one, other)]
 
 
 def _plain(text: str) -> str:

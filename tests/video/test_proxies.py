@@ -1,0 +1,56 @@
+import json
+
+import av
+import numpy as np
+import pytest
+
+from tests import clips
+from tests.clips import DIALOGUE, encode, subtitled
+from webapp.engine.video import proxies
+from webapp.engine.video.decoding import open_video
+
+
+def convert(path, part_seconds):
+    video, parts, place = open_video(path), [], None
+    while place or not parts:
+        parts.append(path.with_name(f"part-{len(parts)}"))
+        place = proxies.write_part(video, parts[-1], place, 1, lambda time: time < len(parts) * part_seconds)
+        place = json.loads(json.dumps(place))
+    proxies.join(parts, path.with_name("proxy"), lambda: None)
+    return path.with_name("proxy"), len(parts)
+
+
+def loudness(path):
+    """For each fifth of a second."""
+    levels = np.zeros(18)
+    with av.open(path) as source:
+        for piece in source.decode(audio=0):
+            at = int((piece.time + piece.samples / 96_000) * 5)
+            if 0 <= at < len(levels):
+                levels[at] += np.abs(piece.to_ndarray()[0]).sum() / 9600
+    return levels
+
+
+@pytest.mark.parametrize(("part_seconds", "count"), [(60, 1), (0.7, 6)])
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"kind": "mpegts", "codec": "mpeg2video", "start": 600, "sound": "mp2"},
+        {"kind": "matroska", "pix_fmt": "yuv420p10le", "sound": "flac"},
+    ],
+    ids=["a broadcast", "ten bits"],
+)
+def test_a_proxy_plays_in_browsers_with_picture_and_sound_on_the_clock_of_the_results(
+    saved, builtin, how, part_seconds, count
+):
+    proxy, parts = convert(saved(encode(subtitled(DIALOGUE), **how)), part_seconds)
+    video = open_video(proxy)
+    assert (parts, video.browser_type, video.origin) == (count, "video/mp4", 0)
+    assert clips.subtitles(clips.read(proxy, builtin)) == DIALOGUE
+    assert (loudness(proxy) > 0.1).tolist() == [at // 5 % 2 == 1 for at in range(18)]
+
+
+def test_a_proxy_of_a_damaged_silent_video_keeps_its_times(saved, builtin):
+    script = [(0.4, 1.2, clips.DAWN), (4.8, 5.6, clips.BRIDGE)]
+    proxy, _ = convert(saved(clips.without(encode(subtitled(script, 6), "mpegts"), 0.45, 0.55)), 2)
+    assert clips.subtitles(clips.read(proxy, builtin)) == script
