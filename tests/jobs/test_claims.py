@@ -110,7 +110,7 @@ def test_an_unexpected_error_fails_the_job_and_keeps_its_details_in_the_log(job,
 
 
 def test_a_lost_message_is_sent_again_only_when_a_worker_is_free(job, people, settings):
-    other = queue.enqueue("some.task", "another", people.member)
+    other = queue.enqueue("some.task", "another", people.team, None)
     assert messages() == 2
     settings.BROKER_PATH.unlink()
     claims.claim(str(other.pk), "worker")
@@ -127,3 +127,17 @@ def test_healthz_needs_a_living_worker(db, client):
     assert client.get("/healthz").json() == {"database": True, "worker": True}
     Worker.objects.update(seen_at=LONG_AGO)
     assert client.get("/healthz").status_code == 503
+
+
+def test_a_short_job_is_delivered_before_a_long_one_that_was_queued_first(people):
+    jobs = [queue.enqueue("some.task", "a", people.team, None, is_long=is_long) for is_long in (True, False)]
+    with current_app.connection_for_read() as connection:
+        taken = [connection.default_channel.basic_get("celery").headers["argsrepr"] for _ in jobs]
+    assert taken == [repr([str(job.pk)]) for job in reversed(jobs)]
+
+
+def test_a_short_job_that_long_ones_pass_by_has_lost_its_message_and_is_sent_again(people, job):
+    Job.objects.update(sent_at=LONG_AGO)
+    claims.claim(str(queue.enqueue("some.task", "long", people.team, None, is_long=True).pk), "worker")
+    recovery.sweep()
+    assert messages() == 3

@@ -28,7 +28,7 @@ def test_the_setup_link_makes_one_admin_once(db, client):
     assert token not in SetupLink.objects.get().digest
     assert client.post(f"/setup/{stale}/", account("first")).status_code == 404
     assert "too short" in client.post(f"/setup/{token}/", account("first", "short")).text
-    assert "Drop images here" in client.post(f"/setup/{token}/", account("first"), follow=True).text
+    assert "Drop images or videos here" in client.post(f"/setup/{token}/", account("first"), follow=True).text
     assert Client().post(f"/setup/{token}/", account("second")).status_code == 404
     assert User.objects.get().memberships.get().role == "admin"
     assert links.issue_setup_token() is None

@@ -1,6 +1,8 @@
 """However a video was saved, it gives the same frames and the same cues."""
 
+import contextlib
 import io
+import itertools
 from fractions import Fraction
 
 import av
@@ -227,3 +229,28 @@ def test_a_stream_that_hides_its_length_is_read_up_to_the_limit(saved, monkeypat
 )
 def test_it_is_known_what_browsers_play(saved, name, expected):
     assert open_video(saved(encode(subtitled([], 0.4), **KINDS[name]))).browser_type == expected
+
+
+@pytest.mark.parametrize("size", [(2, 2), (16, 16), (3, 301), (301, 3), (33, 17)])
+def test_a_tiny_video_has_no_text(saved, builtin, size):
+    frames = ((time, pictures.texture(int(5 * time)).resize(size)) for time in clips.times(1))
+    result = clips.read(saved(encode(frames, "matroska", "ffv1", pix_fmt="yuv444p")), builtin)
+    assert (result.pages[0].lines, result.pages[0].width) == ((), size[0])
+
+
+@pytest.mark.parametrize(
+    "name", ["MP4", "WebM", "AVI, MPEG-4 with B-frames", "MPEG-PS", "MPEG-TS with a late clock", "MXF"]
+)
+def test_random_damage_gives_frames_in_order_or_a_cause(saved, name):
+    small = ((time, image.resize((160, 96))) for time, image in subtitled(DIALOGUE, 1.6))
+    content, random, opened = encode(small, **KINDS[name]), np.random.default_rng(0), 0
+    for _ in range(40):
+        damaged = np.frombuffer(content, np.uint8).copy()
+        for at in random.integers(0, len(content) / random.choice([1, 50]), 6):
+            damaged[at : at + 8] = random.integers(0, 256)
+        with contextlib.suppress(UnreadableFile):
+            frames = frames_of(saved(damaged.tobytes()))
+            assert all(frame.start < frame.end for frame in frames)
+            assert all(one.end <= other.start + 1e-6 for one, other in itertools.pairwise(frames))
+            opened += 1
+    assert opened

@@ -14,7 +14,7 @@ def convert(path, part_seconds):
     video, parts, place = open_video(path), [], None
     while place or not parts:
         parts.append(path.with_name(f"part-{len(parts)}"))
-        place = proxies.write_part(video, parts[-1], place, 1, lambda time: time < len(parts) * part_seconds)
+        place = proxies.write_part(video, parts[-1], place, 1, lambda frame: frame.start < len(parts) * part_seconds)
         place = json.loads(json.dumps(place))
     proxies.join(parts, path.with_name("proxy"), lambda: None)
     return path.with_name("proxy"), len(parts)

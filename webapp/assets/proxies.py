@@ -12,6 +12,7 @@ from webapp.assets.models import Proxy
 from webapp.engine.unreadable import UnreadableFile
 from webapp.engine.video import proxies
 from webapp.engine.video.decoding import Video, open_video
+from webapp.engine.video.frames import Frame
 from webapp.jobs.claims import Claim, JobFailed
 from webapp.jobs.recovery import spare_cores
 
@@ -42,9 +43,9 @@ def take_turn(claim: Claim) -> None:
 def _write_part(claim: Claim, proxy: Proxy, video: Video, scratch: Path) -> None:
     started, progress = time.monotonic(), 0.0
 
-    def go_on(reached: float) -> bool:
+    def go_on(frame: Frame) -> bool:
         nonlocal progress
-        progress = _JOINING * min(reached / video.duration, 1) if video.duration else 0
+        progress = _JOINING * frame.start / max(frame.duration, frame.end)
         claim.report("converting", progress)
         return time.monotonic() - started < _PART_SECONDS and not claim.turn_is_over
 

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import asdict
 
 from webapp.assets import files
+from webapp.assets.models import Asset
 from webapp.assets.tasks import request_proxy
 from webapp.detections import stored
 from webapp.detections.models import Run
@@ -45,5 +46,7 @@ def take_turn(claim: Claim, run: Run, preset: Preset) -> None:
         stored.save_page(run, result)
         run.place, run.timing_fields = None, asdict(work.timing)
         run.make_current(reading.warnings(work.timing))
+        if not run.limits.is_partial and not work.timing.lost:  # some files misstate their length
+            Asset.objects.filter(pk=run.asset_id).update(duration=work.timing.read[1])
         if work.timing.lost:  # a browser stops at the damage
             request_proxy(run.asset, claim.job.created_by)

@@ -13,7 +13,7 @@ import pypdfium2
 from PIL import Image, TiffImagePlugin, UnidentifiedImageError
 
 from webapp.engine.display import Source, as_displayed
-from webapp.engine.unreadable import UnknownKind, UnreadableFile
+from webapp.engine.unreadable import UnknownKind, UnreadableFile, open_file
 
 MAX_PIXELS = 200_000_000
 MAX_PAGES = 2000
@@ -62,11 +62,7 @@ class Document(Protocol):
 @contextmanager
 def open_document(path: Path) -> Iterator[Document]:
     """Check a file's kind and limits from its headers alone. Raises UnreadableFile."""
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error
-    with file:
+    with open_file(path) as file:
         with _decoding():
             document = _identify(file)
         with closing(document):

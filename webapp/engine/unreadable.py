@@ -1,5 +1,8 @@
 """Why a file gives no result."""
 
+from pathlib import Path
+from typing import BinaryIO
+
 FORMAT_NAMES = (
     "JPEG, PNG, GIF, WebP, AVIF, HEIC, BMP, PPM, JPEG 2000, TIFF, PDF, "
     "MP4, MOV, MKV, WebM, AVI, MPEG-PS, MPEG-TS or MXF"
@@ -15,3 +18,10 @@ class UnknownKind(UnreadableFile):
 
     def __init__(self, cause: str = f"The file is not a {FORMAT_NAMES}, or its header is damaged.") -> None:
         super().__init__(cause)
+
+
+def open_file(path: Path) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error

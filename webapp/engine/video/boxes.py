@@ -46,6 +46,11 @@ def share_in(box: Box, other: Box) -> float:
     return area(common(box, other)) / max(area(box), 1)
 
 
+def meet(one: Box, other: Box) -> bool:
+    """Whether two boxes are in the same place. Those of neighbouring lines overlap less."""
+    return area(common(one, other)) > 0.4 * min(area(one), area(other))
+
+
 def of(pixels: np.ndarray) -> Box:
     return 0, 0, pixels.shape[1], pixels.shape[0]
 

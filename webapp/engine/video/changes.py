@@ -43,8 +43,8 @@ class Changes:
             drift = cv2.max(cv2.absdiff(slopes, recent[0][1]), cv2.absdiff(slopes, recent[-1][1]))
             evidence = cv2.subtract(novelty, cv2.add(drift, cv2.add(drift, drift)))  # so a moving edge has none
         recent.append((frame.start, slopes))
-        new = _over(evidence, _STEEP)
-        cv2.copyTo(slopes, cv2.bitwise_or(new, cv2.bitwise_not(_over(novelty, _STEEP))), self._known)
+        new = over(evidence, _STEEP)
+        cv2.copyTo(slopes, cv2.bitwise_or(new, cv2.bitwise_not(over(novelty, _STEEP))), self._known)
         return _spots(new, _DENSE_NEW)
 
     def is_cut(self, frame: Frame) -> bool:
@@ -60,7 +60,7 @@ def sketch(frame: Frame) -> np.ndarray:
 
 def dense_spots(frame: Frame, known: Iterable[Box]) -> list[Box]:
     """Where edges are as dense as in a line of text, moving or not, outside the `known` boxes."""
-    edges = _over(_strength(_slopes(frame.luma)), _STEEP_IN_PASSING)
+    edges = over(_strength(_slopes(frame.luma)), _STEEP_IN_PASSING)
     for left, top, right, bottom in known:
         cv2.rectangle(edges, (left, top // 2), (right, bottom // 2), [0], cv2.FILLED)
     return [spot for spot in _spots(edges, _DENSE) if spot[2] - spot[0] > 1.5 * (spot[3] - spot[1])]
@@ -79,7 +79,8 @@ def _strength(slopes: np.ndarray) -> np.ndarray:
     return cv2.absdiff(slopes, np.array([[_FLAT]] * 4, float))
 
 
-def _over(values: np.ndarray, least: int) -> np.ndarray:
+def over(values: np.ndarray, least: float) -> np.ndarray:
+    """A mask of 0 and 255."""
     return cv2.threshold(values, least, 255, cv2.THRESH_BINARY)[1]
 
 
@@ -97,7 +98,7 @@ def _spots(edges: np.ndarray, density: float) -> list[Box]:
     halved = cv2.resize(edges[: len(edges) // 2 * 2], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     cells = cv2.blur(halved, (round(12 * unit), 2))[:, ::2]  # each stands for 4 × 4 pixels of the frame
     space = np.ones((1, round(4 * unit) * 2 + 1), np.uint8)
-    runs = cv2.morphologyEx(_over(np.ascontiguousarray(cells), int(255 * density)), cv2.MORPH_CLOSE, space)
+    runs = cv2.morphologyEx(over(np.ascontiguousarray(cells), int(255 * density)), cv2.MORPH_CLOSE, space)
     outlines = cv2.findContours(runs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     return [
         (4 * x, 4 * y, 4 * (x + width), 4 * (y + height))

@@ -1,5 +1,6 @@
 """A video file's packets, on one clock that runs forward."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from webapp.engine.unreadable import UnknownKind, UnreadableFile
+from webapp.engine.unreadable import UnknownKind, UnreadableFile, open_file
 
 MAX_SIDE, MAX_PIXELS = 8192, 8192 * 4320
 MAX_SECONDS = 24 * 3600
@@ -20,7 +21,7 @@ _OPTIONS = {
     "protocol_whitelist": "none",  # or a playlist that is named .mp4 could read other files
     "fflags": "+genpts+sortdts",  # the second makes an AVI follow its index, so that damage does not shift its clock
 }
-_PICTURE_BRANDS = (b"mif1", b"msf1")  # of HEIC and AVIF, which are built like MP4
+_PICTURE_BRANDS = (b"mif1", b"msf1", b"miaf", b"avif", b"heic")  # of HEIC and AVIF, which are built like MP4
 _READ_BYTES = 1 << 18
 _LATEST_STEP, _EARLIEST_STEP = 60.0, -0.5  # seconds between packets; beyond these, a stream's clock was reset
 _SKIPPED_BYTES = 512  # Matroska puts less than this between two packets, unless the demuxer passed over damage
@@ -39,10 +40,12 @@ class Bookmark:
 @contextmanager
 def open_container(path: Path) -> Iterator["Container"]:
     """Raises UnreadableFile."""
-    with path.open("rb") as file:
+    with open_file(path) as file:
         head = file.read(64)
         if not head:
             raise UnknownKind("The file is empty.")
+        if any(brand in head for brand in _PICTURE_BRANDS):
+            raise UnknownKind
         file.seek(0)
         try:
             options = {"max_pixels": str(2 * MAX_PIXELS)}  # probing decodes a frame, before any limit can be checked
@@ -50,7 +53,7 @@ def open_container(path: Path) -> Iterator["Container"]:
                 file, "r", None, options, dict(_OPTIONS), metadata_errors="replace", buffer_size=_READ_BYTES
             )
         except (av.FFmpegError, OSError) as error:
-            if head[4:8] == b"ftyp" and not any(brand in head for brand in _PICTURE_BRANDS):
+            if head[4:8] == b"ftyp":
                 cause = "The video's index is missing or damaged. Its recording or copying may have been cut short."
                 raise UnreadableFile(cause) from error
             raise UnknownKind from error
@@ -74,6 +77,7 @@ class Container:
         self.duration = self._stated_duration()
         self.shift = 0.0  # seconds added to the file's own clock
         self.bookmark: Bookmark | None = None  # of the latest key frame
+        self.share_read = 0.0  # of the file's bytes
         self.reached = self.pictures_reached = 0.0  # the latest time in any stream, and in the picture's
         self.suspect_times: list[float] = []  # where data seems to be missing
         check_size(self.pictures.width, self.pictures.height)
@@ -109,6 +113,7 @@ class Container:
         for packet in self._demuxed():
             is_picture = packet.stream.index == self.pictures.index
             skipped = packet.pos - next_position if packet.pos and next_position and self.kind == "matroska" else 0
+            self.share_read = max(self.share_read, (packet.pos or 0) / (self._opened.size or math.inf))
             next_position = packet.pos and max(packet.pos, next_position or 0) + packet.size
             if (packet.is_corrupt or skipped > _SKIPPED_BYTES) and latest is not None:
                 self.suspect_times.append(latest)

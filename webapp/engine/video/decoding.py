@@ -157,8 +157,15 @@ class _Decoder:
             loss = (min(due, start) if missing else start, end if tainted else start)
             while self._bookmarks and self._bookmarks[0][0] < start + self._origin - _SEEK_MARGIN:
                 bookmark = self._bookmarks.popleft()[1]
-            last, self._failed = Frame(start, end, picture, loss if loss[1] > loss[0] else None, bookmark), False
+            last = Frame(start, end, picture, loss if loss[1] > loss[0] else None, bookmark, self._duration())
+            self._failed = False
             yield last
+
+    def _duration(self) -> float:
+        """A stream states only its first and last times, and its clock may be reset between them."""
+        container = self._container
+        stated, reckoned = container.duration or 0, (container.reached - self._origin) / max(container.share_read, 1e-9)
+        return stated if stated and (not container.is_stream or reckoned / 2 < stated < 2 * reckoned) else reckoned
 
     def _is_suspect(self, start: float, end: float) -> bool:
         times = self._container.suspect_times

@@ -1,11 +1,13 @@
 """Follow a line from frame to frame, forward or back. Pixels raise doubts, and the reader settles them."""
 
 import math
+from collections.abc import Callable
 from itertools import chain, islice
 
 import numpy as np
 
 from webapp.engine.display import Box
+from webapp.engine.results import Line
 from webapp.engine.video import boxes, looking, votes
 from webapp.engine.video.looking import Looker
 from webapp.engine.video.patterns import Anchor, Ink, Wear
@@ -14,6 +16,7 @@ from webapp.engine.video.window import AHEAD_SECONDS, Moment, Window
 
 # Shares of a line's edges.
 _CHANGED = 0.14  # removed in one letter: an 8 that becomes a 3 loses little more
+_WIPED = 0.55  # removed in one letter
 _MOVED, _GONE = 0.08, 0.4  # removed in the whole line
 _HIDDEN = 0.65  # removed or hidden
 _FALSE_ALARM = 0.04  # each doubt that comes to nothing raises the bar by this, and by what was removed
@@ -96,10 +99,14 @@ class Follower:
             return self._is_obscured(moment, wear) and self._shows_again(moment)
         if wear.removed > _GONE + self.track.noise / 4 or wear.removed + wear.hidden > _HIDDEN:
             return self._shows_again(moment)
-        settled = self._settled(moment, wear)
-        if not self._reads_the_same(
-            settled, self.shift, strictly=not (self.is_noisy or votes.is_poor(self.track.best))
-        ):
+        settled, differ = self._settled(moment, wear), votes.differ
+        if self.is_noisy or votes.is_poor(self.track.best):
+            differ = votes.are_unalike
+        elif wear.worst > _WIPED + self.track.noise:  # the pixels leave little doubt, so the reader need not be sure
+            differ = votes.differ_at_all
+        if not self._reads_the_same(settled, self.shift, differ):
+            if settled is not moment and wear.worst < _WIPED and self._reads_the_same(moment, self.shift, differ):
+                return True  # the true change is yet to come
             return not is_overdue and self._is_obscured(moment, wear) and self._shows_again(moment)
         self.track.noise += min(_FALSE_ALARM + wear.removed, max(wear.worst - self.track.noise, _FALSE_ALARM / 2))
         if wear.worst >= _CHANGED / 2:
@@ -161,7 +168,9 @@ class Follower:
                 further, likeness = self._anchor.find(later.frame.luma, shift - self._learnt_shift, (1, 1))
                 if likeness >= _FOUND and (further == shift - self._learnt_shift).all():
                     return False
-        if not self._reads_the_same(moment, shift, strictly=is_slight and not self.track.path):
+        if not self._reads_the_same(
+            moment, shift, votes.differ if is_slight and not self.track.path else votes.are_unalike
+        ):
             return False
         self.track.pass_through(self.last.frame.start, self.shift, self._direction)
         self.is_moving = True
@@ -178,7 +187,7 @@ class Follower:
         if likeness < _FOUND:
             shift, likeness = self._search(moment, wide=True)
         is_due = likeness < _FOUND and abs(moment.frame.start - self._learnt_at) >= _CHECK_SECONDS
-        if likeness < _LOST or (is_due and not self._reads_the_same(moment, shift, strictly=False)):
+        if likeness < _LOST or (is_due and not self._reads_the_same(moment, shift, votes.are_unalike)):
             return False
         self._move(moment, shift)
         if abs(moment.frame.start - self._moved_at) >= _AT_REST_SECONDS:
@@ -207,17 +216,17 @@ class Follower:
         self.shift = shift
         self.track.pass_through(moment.frame.start, shift, self._direction)
 
-    def _reads_the_same(self, moment: Moment, shift: np.ndarray, *, strictly: bool) -> bool:
+    def _reads_the_same(self, moment: Moment, shift: np.ndarray, differ: Callable[[Line, Line], bool]) -> bool:
         track, self._read_at = self.track, moment.frame.start
         reading = self._looker.reread(moment.frame.rgb(), track.corners + shift)
         if reading is None:
             return False
         known = [track.best, track.readings[-1]]
-        if strictly and all(votes.likeness(reading.text, line.text) < 1 for line in known):
+        if differ is not votes.are_unalike and all(votes.differ_at_all(reading, line) for line in known):
             # The frame before shares this one's box and much of its background, and so the reader's mistakes.
             before = self._looker.reread(self.last.frame.rgb(), track.corners + self.shift)
             known = [before] if before else known
-        if all(votes.differ(reading, line) if strictly else not votes.are_alike(reading, line) for line in known):
+        if all(differ(reading, line) for line in known):
             self.became_other_text = True
             return False
         track.add(looking.shifted(reading, -shift))

@@ -21,13 +21,17 @@ _MOST_STRETCH = 4  # a pixel's stated shape beyond this is a fault in the file
 
 @dataclass(frozen=True)
 class Frame:
-    """`loss` is a span, in or beside this frame, that could not be decoded. `bookmark` leads back to the frame."""
+    """`loss` is a span, in or beside this frame, that could not be decoded. `bookmark` leads back to the frame.
+
+    `duration` is the whole video's, as the file states it or, failing that, as its bytes so far suggest.
+    """
 
     start: float
     end: float
     picture: av.VideoFrame = field(repr=False)
     loss: Span | None = None
     bookmark: Bookmark | None = None
+    duration: float = 0.0
 
     @property
     def luma(self) -> np.ndarray:

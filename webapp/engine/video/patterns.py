@@ -8,6 +8,7 @@ import numpy as np
 
 from webapp.engine.display import Box
 from webapp.engine.video import boxes
+from webapp.engine.video.changes import over
 
 _STRONG = 0.45  # of the line's usual contrast; weaker edges are the picture behind it
 _FAINTEST = 12  # grey levels
@@ -55,7 +56,7 @@ class Ink:
         inked = patch if self.is_light else ~patch
         raised = cv2.morphologyEx(inked, cv2.MORPH_TOPHAT, _wider_than_a_stroke(self._height))
         like_ink = cv2.inRange(inked, *(np.array([self._level + side * self._contrast]) for side in within))
-        return cv2.bitwise_and(like_ink, cv2.threshold(raised, _RAISED * self._contrast, 255, cv2.THRESH_BINARY)[1])
+        return cv2.bitwise_and(like_ink, over(raised, _RAISED * self._contrast))
 
     def shade(self, patch: np.ndarray) -> np.ndarray:
         """How much each pixel is like the ink, from 0 to 1."""
@@ -72,12 +73,12 @@ class Ink:
         for luma in after:
             new = boxes.cut(luma, box)
             step = cv2.subtract(new, old) if self.is_light else cv2.subtract(old, new)
-            risen = cv2.threshold(step, _RAISED * self._contrast, 255, cv2.THRESH_BINARY)[1]
+            risen = over(step, _RAISED * self._contrast)
             if cv2.countNonZero(come := cv2.bitwise_and(come, risen)) < least:
                 return False
             # What spills over the line's top or bottom is the picture behind it.
-            spilt = np.r_[step[:rim], step[-rim:]].max(axis=0, keepdims=True) > _RAISED * self._contrast / 2
-            clear = cv2.erode(~spilt * np.uint8(255), np.ones((1, 6 * rim + 1), np.uint8))
+            blots = cv2.connectedComponents(over(step, _RAISED * self._contrast / 2), connectivity=4)[1]
+            clear = np.isin(blots, np.r_[0, blots[0], blots[-1]], invert=True).view(np.uint8) * np.uint8(255)
             if cv2.countNonZero(come := cv2.bitwise_and(come, self.strokes(new, _PURE_RANGE) & clear)) < least:
                 return False
         return True

@@ -18,7 +18,7 @@ from av.video.frame import PictureType
 
 from webapp.engine.video.container import Bookmark
 from webapp.engine.video.decoding import Video
-from webapp.engine.video.frames import Cut
+from webapp.engine.video.frames import Cut, Frame
 from webapp.engine.video.limits import WHOLE
 
 _MOST_PIXELS = 1280 * 720
@@ -31,9 +31,9 @@ Place = dict[str, Any]
 
 
 def write_part(
-    video: Video, path: Path, place: Place | None, threads: int, go_on: Callable[[float], bool]
+    video: Video, path: Path, place: Place | None, threads: int, go_on: Callable[[Frame], bool]
 ) -> Place | None:
-    """From `place`, while `go_on` agrees to each frame's time. The next place, or None at the end of the video."""
+    """From `place`, while `go_on` agrees to each frame. The next place, or None at the end of the video."""
     place = place or {"time": 0.0, "heard": 0, "bookmark": None}
     cut, bookmark = Cut.of(video.display, WHOLE, _MOST_PIXELS), place["bookmark"] and Bookmark(**place["bookmark"])
     with av.open(str(path), "w", "nut") as out:
@@ -46,7 +46,7 @@ def write_part(
         following, written = None, False
         with closing(video.frames(cut, place["time"], bookmark, threads, sound.add if sound else None)) as frames:
             for frame in frames:
-                if written and not go_on(frame.start):
+                if written and not go_on(frame):
                     following = {
                         "time": (frame.start + frame.end) / 2,
                         "bookmark": frame.bookmark and asdict(frame.bookmark),

@@ -30,7 +30,7 @@ class Reading:
     def __init__(
         self, video: Video, preset: presets.Preset, limits: Limits, cores: int, saved: dict[str, Any] | None = None
     ) -> None:
-        self._video, self._limits, self._saved = video, limits, saved
+        self._limits, self._saved = limits, saved
         self._cut = Cut.of(video.display, limits.region, _MOST_PIXELS)
         self._lost: list[Span] = [(start, end) for start, end in saved["lost"]] if saved else []
         self._reached: float = saved["reached"] if saved else limits.start
@@ -42,6 +42,7 @@ class Reading:
         cv2.setNumThreads(1)  # its work here comes in pieces too small to share out
         self._tracker = Tracker(pipeline, self._window, limits.start)
         self._moment: Moment | None = None
+        self._duration = math.inf
 
     @property
     def timing(self) -> Timing:
@@ -50,8 +51,7 @@ class Reading:
 
     @property
     def progress(self) -> float:
-        """It stays at zero for a file that does not state its length."""
-        start, end = self._limits.start, min(self._limits.end or math.inf, self._video.duration or math.inf)
+        start, end = self._limits.start, min(self._limits.end or math.inf, self._duration)
         return min((self._reached - start) / max(end - start, 1e-3), 1.0)
 
     @property
@@ -86,6 +86,7 @@ class Reading:
                 if frame.start >= end:
                     break
                 self._moment, self._reached = moment, max(min(frame.end, end), self._limits.start)
+                self._duration = frame.duration
                 yield [self._finished(line) for line in self._tracker.feed(moment)]
         if self._reached <= self._limits.start:
             raise UnreadableFile(f"The video has no frame to read from {timecodes.clock(self._limits.start)} on.")
@@ -100,7 +101,7 @@ class Reading:
 
     def _finished(self, line: Line) -> Line:
         """In the display's pixels, and to the millisecond."""
-        cut, display = self._cut, self._video.display
+        cut, display = self._cut, self._cut.display
         zero = cut.to_display(np.zeros(2))
         path = [[round(time, 3), *(cut.to_display(np.array(by)) - zero).round(1).tolist()] for time, *by in line.path]
         edge = np.inf if path else 0  # a moving line may have been found as it came in

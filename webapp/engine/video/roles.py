@@ -121,13 +121,9 @@ def _is_a_scrap(line: Line, read: Span) -> bool:
     """A flicker, a shape that passes for a letter, or a jumble."""
     letters, confidence = sum(map(str.isalnum, line.text)), line.confidence or 0
     briefest = {"subtitle": 0.0, "scene": _BRIEFEST_SCENE}.get(line.role, _BRIEFEST_OTHER)
-    is_jumbled = confidence < _JUMBLED and votes.is_poor(line) and (line.role != "subtitle" or letters < 6)
+    is_jumbled = confidence < _JUMBLED and votes.is_poor(line) and line.role != "subtitle"  # whose times still serve
     is_brief = line.end - line.start < min(briefest, read[1] - read[0] - 1e-3)
     return is_brief or is_jumbled or (letters < 2 and confidence < _LONE_LETTER)
-
-
-def _meet(one: Box, other: Box) -> bool:
-    return max(boxes.share_in(one, other), boxes.share_in(other, one)) > 0.5
 
 
 def _is_resumed(one: _Showing, other: _Showing) -> bool:
@@ -137,9 +133,9 @@ def _is_resumed(one: _Showing, other: _Showing) -> bool:
     if one.line.path or other.line.path:
         here = boxes.grown(one.box_at(-1), *[one.height * (1 + 4 * abs(gap))] * 2)
         least = 0.95 if "credits" in roles else 0.7
-        near = gap <= _OCCLUSION and _meet(here, other.box_at(0))
+        near = gap <= _OCCLUSION and boxes.meet(here, other.box_at(0))
         return near and votes.likeness(one.line.text, other.line.text) >= least
-    if gap > _FLICKER or not _meet(one.box, other.box):
+    if gap > _FLICKER or not boxes.meet(one.box, other.box):
         return False
     is_in_place = min(abs(one.box[side] - other.box[side]) for side in (0, 2)) < one.height / 2
     return gap < -0.2 or (is_in_place and not votes.differ(one.line, other.line)) or _is_being_written(one, other)
@@ -194,7 +190,7 @@ def _logos(showings: Sequence[_Showing], total: float) -> tuple[list[_Showing], 
         return each.line.role in ("caption", "scene") and not (left < x < right and top < y < bottom)
 
     def belong(one: _Showing, other: _Showing) -> bool:
-        return _meet(one.box, other.box) and (
+        return boxes.meet(one.box, other.box) and (
             votes.are_alike(one.line, other.line) or votes.overlap(one.line, other.line)
         )
 

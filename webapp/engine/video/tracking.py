@@ -1,6 +1,7 @@
 """Take a video's moments in turn, keep a track for each line on screen, and give each line when it has gone."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import takewhile
@@ -20,7 +21,7 @@ from webapp.engine.video.looking import Looker
 from webapp.engine.video.tracks import Track
 from webapp.engine.video.window import Moment, Window
 
-_SAME_PLACE = 0.4  # of the smaller box
+_INSIDE = 0.5  # share of a box
 _EXPLAINED = 0.75  # share of an arrival
 _FRESH_SECONDS = 0.25  # what changes faster than this, such as a timecode, is not chased
 _AFTERMATH_SECONDS = 0.07  # from a change of text to the look at it, when its own arrival is told too
@@ -36,6 +37,7 @@ class Tracker:
         self._followers: list[Follower] = []
         self._crawls: list[Crawl] = []
         self._changed: list[tuple[float, Box]] = []  # where a line became another, and when to look
+        self._replaced: deque[tuple[float, Box]] = deque(maxlen=50)  # no line there is traced back past that time
         self._rolling_in: list[tuple[float, Box]] = []  # where not to look, and until when
         self._done: list[Line] = []
 
@@ -65,7 +67,7 @@ class Tracker:
         spots += [box for due, box in self._changed if due <= now]
         self._changed = [(due, box) for due, box in self._changed if due > now]
         # A line that something arrived in may have gained a stroke or a word, so it is read again.
-        untouched = [box for box in self._boxes() if not any(boxes.share_in(box, spot) > _SAME_PLACE for spot in spots)]
+        untouched = [box for box in self._boxes() if not any(boxes.share_in(box, spot) > _INSIDE for spot in spots)]
 
         def admit(found: Sequence[Line]) -> bool:
             before = list(self._followers)
@@ -114,6 +116,7 @@ class Tracker:
                 self._close(follower, on_a_cut=moment.is_cut)
                 if follower.became_other_text and follower.track.end - follower.track.start >= _FRESH_SECONDS:
                     self._changed.append((moment.frame.start + _AFTERMATH_SECONDS, follower.box))
+                    self._replaced.append((moment.frame.start, follower.box))
         for crawl in list(self._crawls):
             read_at, ended = crawl.tape.read_at, not crawl.step(moment, self._still_boxes())
             if ended or crawl.tape.read_at != read_at:
@@ -128,7 +131,7 @@ class Tracker:
                 self._crawls.append(started)
 
     def _in_a_crawl(self, box: Box) -> bool:
-        return any(boxes.share_in(box, crawl.box) > _SAME_PLACE for crawl in self._crawls)
+        return any(boxes.share_in(box, crawl.box) > _INSIDE for crawl in self._crawls)
 
     def _admit(self, line: Line, moment: Moment) -> None:
         """Trace a line back to its first frame. If it is as old as the one in its place, the two are one."""
@@ -138,17 +141,10 @@ class Tracker:
         if self._in_a_crawl(box):
             return
         self._followers = [each for each in self._followers if not _is_a_jumble(each, track)]
-        rivals = [
-            follower
-            for follower in self._followers
-            if max(boxes.share_in(box, follower.box), boxes.share_in(follower.box, box)) > _SAME_PLACE
-        ]
-        if not any(votes.likeness(line.text, rival.track.best.text) == 1 for rival in rivals):
+        rivals = [follower for follower in self._followers if boxes.meet(box, follower.box)]
+        if all(votes.differ_at_all(line, rival.track.best) for rival in rivals):
+            self._trace_back(track, moment)
             horizon = max([self._earliest, self._window.oldest.frame.start, *(rival.track.start for rival in rivals)])
-            back = Follower(track, moment, -1, self._window, self._looker)
-            for earlier in self._window.beyond(moment, -1):
-                if earlier.frame.end <= self._earliest or not back.step(earlier):
-                    break
             if not rivals or track.start > horizon + settling.SHORTEST_SECONDS:
                 if not any(rival.is_moving or rival.is_noisy for rival in rivals):
                     self._take_over(track, rivals, moment)
@@ -161,6 +157,13 @@ class Tracker:
             eldest.track.corners = (track.corners - eldest.shift).tolist()
             eldest.learn(moment)
             self._followers = [follower for follower in self._followers if follower not in parts]
+
+    def _trace_back(self, track: Track, moment: Moment) -> None:
+        back = Follower(track, moment, -1, self._window, self._looker)
+        earliest = max([self._earliest, *(time for time, box in self._replaced if boxes.meet(box, back.box))])
+        for earlier in self._window.beyond(moment, -1):
+            if earlier.frame.end <= earliest or not back.step(earlier):
+                break
 
     def _take_over(self, track: Track, rivals: list[Follower], moment: Moment) -> None:
         follower = Follower(track, moment, 1, self._window, self._looker)
@@ -188,6 +191,6 @@ class Tracker:
 
 def _is_a_jumble(follower: Follower, found: Track) -> bool:
     """Whether a track was two lines taken for one, of which one has now been read well."""
-    is_within = boxes.share_in(found.box(np.zeros(2)), follower.box) > _SAME_PLACE
+    is_within = boxes.share_in(found.box(np.zeros(2)), follower.box) > _INSIDE
     is_taller = found.height < 0.65 * follower.track.height
     return is_within and is_taller and votes.is_poor(follower.track.best) and not votes.is_poor(found.best)

@@ -33,6 +33,14 @@ def are_alike(one: Line, other: Line) -> bool:
     return likeness(one.text, other.text) >= _ALIKE
 
 
+def are_unalike(one: Line, other: Line) -> bool:
+    return not are_alike(one, other)
+
+
+def differ_at_all(one: Line, other: Line) -> bool:
+    return _plain(one.text) != _plain(other.text)
+
+
 def differ(one: Line, other: Line) -> bool:
     """Whether two readings are of different texts: they are unalike, or sure of a character in which they disagree."""
     ones, others = ([glyph for glyph in line.characters if _plain(glyph.text)] for line in (one, other))
@@ -43,7 +51,7 @@ def differ(one: Line, other: Line) -> bool:
         least = _SURE_OF_A_DIGIT if kind == "replace" and any(glyph.text.isdigit() for glyph in disputed) else _SURE
         if min(glyph.confidence for glyph in disputed) >= least and (kind == "replace" or are_clear):
             return True
-    return not are_alike(one, other)
+    return are_unalike(one, other)
 
 
 def is_settled(readings: Sequence[Line]) -> bool:
