@@ -1,5 +1,6 @@
 import functools
 import shutil
+import uuid
 from types import SimpleNamespace
 
 import pytest
@@ -9,9 +10,11 @@ from tests import pictures, pp_ocr
 from tests.installation import PASSWORD, stop_for_lack_of
 from webapp.accounts import teams
 from webapp.accounts.models import Membership, Role, User
-from webapp.detections import library, reading
+from webapp.detections import library
 from webapp.engine import presets
+from webapp.engine.video.limits import Limits
 from webapp.jobs import claims
+from webapp.review.tasks import take_turn
 
 
 @pytest.fixture(scope="session")
@@ -83,7 +86,32 @@ def add(people):
     def upload(content=None, name="notice.png", read=True):
         asset, _ = library.upload([content or pictures.encode(pictures.sign())], name, people.member)
         if read:
-            claims.perform(str(asset.runs.get().job_id), "test", reading.take_turn)
+            claims.perform(str(asset.runs.get().job_id), "test", take_turn)
         return asset.runs.get()
 
     return upload
+
+
+@pytest.fixture
+def act(people):
+    """Posts an action as the pages do. A line stands for itself, or comes paired with what is asked of it."""
+
+    def post(kind, *lines, by="reviewer", **more):
+        pairs = [each if isinstance(each, tuple) else (each, {}) for each in lines]
+        seen = [{"id": line.id, "revision": line.revision, **change} for line, change in pairs]
+        request = {"kind": kind, "action": uuid.uuid4(), "lines": seen, **more}
+        reply = getattr(people, by).client.post(f"{people.url}lines/", request, "application/json")
+        reply.action = request["action"]
+        return reply
+
+    return post
+
+
+@pytest.fixture
+def read_again(people):
+    def read(asset, models="classic"):
+        run = library.read_again(asset, people.member, models, Limits())
+        claims.perform(str(run.job_id), "test", take_turn)
+        return run
+
+    return read

@@ -25,11 +25,12 @@ opener.addEventListener("click", () => {
   draw();
 });
 picture.addEventListener("pointerdown", (event) => {
+  if (form.hidden) return;
   corner = inPercent(event);
   picture.setPointerCapture(event.pointerId);
 });
 picture.addEventListener("pointermove", (event) => {
-  if (!picture.hasPointerCapture(event.pointerId)) return;
+  if (form.hidden || !picture.hasPointerCapture(event.pointerId)) return;
   const here = inPercent(event);
   sides.forEach((side, index) => { side.value = (index < 2 ? Math.min : Math.max)(corner[index % 2], here[index % 2]); });
   draw();

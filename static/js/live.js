@@ -20,6 +20,8 @@ function build(html, region) {
 
 function update(region, fragments) {
   const focused = region.contains(document.activeElement) ? document.activeElement.id : "";
+  const panes = () => [region, ...region.querySelectorAll(".scroll")];
+  const scrolled = panes().map((pane) => [pane.scrollLeft, pane.scrollTop]);
   const present = new Map([...region.children].map((child) => [child.dataset.key, child]));
   const wanted = fragments.map(({ key, html }) => present.get(key) ?? build(html, region));
   for (const child of present.values()) {
@@ -30,6 +32,7 @@ function update(region, fragments) {
   });
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   region.dispatchEvent(new Event("region-changed", { bubbles: true }));
+  panes().forEach((pane, index) => pane.scrollTo(...scrolled[index] ?? [0, 0]));
 }
 
 // A click is lost if its button is replaced between the press and the release.
@@ -66,7 +69,7 @@ async function pageIsGone() {
 }
 
 document.addEventListener("pointerdown", ({ button, target }) => {
-  pressed = button === 0 && target.closest("[data-region] :is(a, button)") !== null;
+  pressed = button === 0 && target.closest("[data-region] :is(a, button, label, [data-line])") !== null;
 });
 for (const type of ["pointerup", "pointercancel"]) {
   document.addEventListener(type, () => setTimeout(() => {

@@ -25,7 +25,7 @@ function choose({ target }) {
 
 workbench.addEventListener("mouseover", ({ target }) => mark("pointed", target));
 workbench.addEventListener("click", choose);
-workbench.addEventListener("focusin", choose);
+workbench.addEventListener("focusin", ({ target }) => target.matches(".chosen") || choose({ target }));
 workbench.addEventListener("keydown", (event) => {
   const row = event.target.closest(".lines li");
   const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];

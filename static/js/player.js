@@ -1,25 +1,18 @@
 // Plays the video, and keeps the boxes on it in step with the frame that is on screen.
 
-import { clock, follow, page, seek, setTime, showing } from "./tracks.js";
+import { clock, follow, page, seek, setTime, shiftAt, showing } from "./tracks.js";
 
 const [layer, unplayable, readout, play, mute] = ["boxes", "unplayable", "clock", "play", "mute"].map((id) => document.getElementById(id));
 const holder = document.querySelector("[data-region=player]");
 let source = null;
 
-function shiftAt(path, time) {
-  const next = path.findIndex(([at]) => at > time);
-  if (next <= 0) return path.at(next)?.slice(1) ?? [0, 0];
-  const [[from, ...before], [to, ...after]] = path.slice(next - 1);
-  return before.map((value, axis) => value + (after[axis] - value) * (time - from) / (to - from));
-}
-
 function draw() {
   readout.textContent = clock(page.time, 2);
-  layer.replaceChildren(...showing().map(({ points, path, role }) => {
+  layer.replaceChildren(...showing().map(({ points, path, role, row }) => {
     const box = document.createElementNS(layer.namespaceURI, "polygon");
     box.setAttribute("points", points);
     box.setAttribute("transform", `translate(${shiftAt(path, page.time)})`);
-    box.dataset.role = role;
+    Object.assign(box.dataset, { role, line: row.dataset.line }, "entry" in row.dataset && { entry: "" });
     return box;
   }));
 }

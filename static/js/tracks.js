@@ -23,6 +23,14 @@ function collect() {
 const ROUNDING = 0.001;
 export const showing = () => page.tracks.filter(({ start, end }) => start <= page.time + ROUNDING && page.time + ROUNDING < end);
 
+// How far a moving line's box is from where it is stored.
+export function shiftAt(path, time) {
+  const next = path.findIndex(([at]) => at > time);
+  if (next <= 0) return path.at(next)?.slice(1) ?? [0, 0];
+  const [[from, ...before], [to, ...after]] = path.slice(next - 1);
+  return before.map((value, axis) => value + (after[axis] - value) * (time - from) / (to - from));
+}
+
 export function setTime(time) {
   page.time = time;
   page.dispatchEvent(new Event("time"));

@@ -3,6 +3,7 @@
 const STEP = 1.4;
 const MOST = 16;
 const MOST_FITTED = 3;
+const LEGIBLE = 22; // pixels
 const LONG = 3; // a picture this many times as high as wide is fitted by its width
 const viewport = document.querySelector(".viewport");
 const level = document.getElementById("zoom-level");
@@ -54,7 +55,7 @@ for (const button of document.querySelectorAll("[data-zoom]")) {
   button.addEventListener("click", actions[button.dataset.zoom]);
 }
 document.addEventListener("keydown", (event) => {
-  if (!event.ctrlKey && !event.metaKey && event.target.type !== "number") keys[event.key]?.();
+  if (!event.ctrlKey && !event.metaKey && !event.target.matches("textarea, input:not([type=checkbox])")) keys[event.key]?.();
 });
 viewport.addEventListener("wheel", (event) => {
   if (!event.ctrlKey && !event.metaKey) return;
@@ -83,5 +84,11 @@ viewport.addEventListener("mousedown", (event) => {
   addEventListener("mouseup", () => released.abort(), released);
 });
 
+// A search hit may be small print.
+viewport.addEventListener("show-line", ({ target }) => {
+  const { height, width } = target.getBoundingClientRect();
+  const factor = Math.min(LEGIBLE / Math.min(height, width), 0.9 * viewport.clientWidth / width);
+  if (factor > 1) zoomBy(factor);
+});
 viewport.addEventListener("region-changed", draw);
 new ResizeObserver(draw).observe(viewport, { box: "border-box" });

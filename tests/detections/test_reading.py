@@ -6,23 +6,24 @@ from django.db.models import ProtectedError
 
 from tests import pictures
 from webapp.assets import files
-from webapp.detections import library, reading, stored
+from webapp.detections import library, stored
 from webapp.detections.models import Line, Run
 from webapp.engine import presets
 from webapp.engine.network_locator import NetworkLocator
 from webapp.jobs import claims, recovery
 from webapp.jobs.models import Job
+from webapp.review import results, tasks
 
 PAGES = ["First page", "Second page", "Third page"]
 
 
 def take_turn(run):
-    claims.perform(str(run.job_id), "test", reading.take_turn)
+    claims.perform(str(run.job_id), "test", tasks.take_turn)
     return Run.objects.get(pk=run.pk)
 
 
 def texts(run):
-    return [line.text for page in stored.file_result(run).pages for line in page.lines]
+    return [line.text for page in results.file_result(run.asset).pages for line in page.lines]
 
 
 def test_a_run_stores_what_the_pipeline_gave(add, neural, pp_ocr_folder, monkeypatch):
@@ -32,7 +33,7 @@ def test_a_run_stores_what_the_pipeline_gave(add, neural, pp_ocr_folder, monkeyp
         preset = presets.pretrained(pp_ocr_folder)
     run = add()
     assert (run.state, run.is_current) == ("done", True)
-    assert stored.file_result(run).pages[0].lines == neural.read(pictures.sign()).lines
+    assert tuple(map(stored.as_result, run.pages.get().lines.filter(rejected=False))) == neural.read(pictures.sign()).lines
     assert run.model_names == preset.model_names
 
 
@@ -80,12 +81,12 @@ def test_a_job_keeps_the_models_that_it_was_queued_with(add, pp_ocr_folder, tmp_
 
 
 @pytest.mark.django_db(transaction=True)
-def test_deleting_an_asset_while_it_is_read_leaves_nothing(add):
+def test_deleting_an_asset_while_it_is_read_leaves_nothing(add, people):
     run = add(read=False)
 
     def deleted_midway(claim):
-        claim.report = lambda stage, share: stage == "reading" and library.delete(run.asset)
-        reading.take_turn(claim)
+        claim.report = lambda stage, share: stage == "reading" and library.delete(run.asset, people.member)
+        tasks.take_turn(claim)
 
     claims.perform(str(run.job_id), "test", deleted_midway)
     assert not files.folder(run.asset).exists()

@@ -45,7 +45,7 @@ def test_twenty_dropped_images_show_their_boxes_and_text_with_no_reload(page, in
     for seed, place in enumerate(PLACES.split()):
         card = page.locator(".card", has_text=f"photo-{seed}.jpg")
         expect(card.locator(".excerpt")).to_contain_text(place)
-        expect(card.locator("polygon").first).to_be_visible()
+        expect(card.locator(".overlay path")).to_be_visible()
         expect(card.locator("img")).to_have_js_property("naturalWidth", 474)
     expect(page.locator(".card[data-state=done]")).to_have_count(20)
     expect(page.locator("#upload-summary")).to_have_text("20 added")
@@ -134,6 +134,6 @@ def test_jobs_are_cancelled_and_retried_and_pages_catch_up_after_a_restart(page,
     expect(page.get_by_text("connection to Textsift is lost")).to_be_visible()
     installation.start()
     expect(page.locator(".lines.found")).to_contain_text(pictures.NOTICE)
-    expect(page.locator(".sheet polygon").last).to_be_visible()
+    expect(page.locator(".sheet .found polygon").last).to_be_visible()
     expect(page.get_by_text("connection to Textsift is lost")).to_be_hidden()
     assert page.evaluate("window.neverReloaded")

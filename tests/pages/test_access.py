@@ -12,8 +12,10 @@ from webapp.accounts import links
 PUBLIC = {"healthz", "setup", "join", "login"}
 PERSONAL = {"home", "logout", "password", "new-team"}
 LEAST_ROLE = {
+    "export-selection": "viewer",
     "upload": "member",
     "delete-asset": "member",
+    "act": "reviewer",
     "convert": "member",
     "read-again": "member",
     "cancel-job": "member",
@@ -25,6 +27,13 @@ LEAST_ROLE = {
     "invite": "admin",
     "withdraw-invitation": "admin",
 }
+READ_ROLE = {
+    "review": "reviewer",
+    "upcoming": "reviewer",
+    "recurring": "reviewer",
+    "line-reading": "reviewer",
+    "audit": "admin",
+}
 OF_VIDEO = {"play", "convert", "read-again"}
 ROLES = ["viewer", "member", "reviewer", "admin"]
 
@@ -32,7 +41,8 @@ ROLES = ["viewer", "member", "reviewer", "admin"]
 def routes(patterns=None, prefix="/"):
     for pattern in patterns or get_resolver().url_patterns:
         if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+            if pattern.namespace not in ("admin", "api"):  # each has tests of its own
+                yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
         else:
             yield pattern.name, prefix + str(pattern.pattern)
 
@@ -50,6 +60,7 @@ def address(people, add, name):
         "job_id": run.job_id,
         "member_id": people.admin.pk,
         "invitation_id": people.team.invitations.get().pk,
+        "line_id": getattr(run.asset.entries.first(), "id", None),
         "number": 1,
         "format_name": "text",
     }
@@ -69,11 +80,12 @@ def test_every_url_checks_the_team_and_the_role(people, address, name):
         through_own_team = address(route, team_id=people.outsider.team_id)
         assert getattr(people.outsider.client, method)(through_own_team, {"role": "viewer"}).status_code == 404
 
-    least = ROLES.index(LEAST_ROLE.get(name, "viewer"))
+    least = ROLES.index((LEAST_ROLE | READ_ROLE).get(name, "viewer"))
+    sent = {"role": "admin"} if method == "post" else {}
     for role in ROLES[:least]:
-        assert getattr(getattr(people, role).client, method)(url, {"role": "admin"}).status_code == 403
-    allowed = getattr(getattr(people, ROLES[least]).client, method)(url, {"role": "admin"})
-    assert allowed.status_code == {"get": 200, "post": 400 if name == "upload" else 302}[method]
+        assert getattr(getattr(people, role).client, method)(url, sent).status_code == 403
+    allowed = getattr(getattr(people, ROLES[least]).client, method)(url, sent)
+    assert allowed.status_code == {"get": 200, "post": {"upload": 400, "act": 422}.get(name, 302)}[method]
 
 
 @pytest.mark.parametrize("name", LEAST_ROLE)

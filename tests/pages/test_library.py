@@ -14,6 +14,7 @@ from webapp.assets.models import Asset
 from webapp.jobs import queue, recovery
 from webapp.jobs.models import Job
 from webapp.pages import library
+from webapp.review import entries
 
 
 def upload(person, content, name="notice.png"):
@@ -76,9 +77,12 @@ def test_any_file_name_stays_text(people, add, name):
 
 def test_text_from_a_picture_stays_text(people, add):
     run = add()
-    run.pages.get().lines.update(text="<b>&", characters=[[0.1, {'"': 0.5}], [1, {}], [1, {}], [1, {}]])
-    for url in (people.url, f"{people.url}assets/{run.asset_id}/"):
-        page = people.viewer.client.get(url).text
+    characters = [[0.1, {'"': 0.5}], [1, {}], [1, {}], [1, {}]]
+    run.pages.get().lines.update(text="<b>&", words=[[1, [[0, 0]] * 4]], characters=characters)
+    entries.rebuild(run, run.pages.all())
+    for url in ("", f"assets/{run.asset_id}/", "search/?q=b", "review/upcoming"):
+        page = people.admin.client.get(people.url + url).text.replace("<mark>", "").replace("</mark>&", "&")
+        page = json.loads(page)["lines"][0]["html"] if "upcoming" in url else page
         assert "b&gt;&amp;" in page
         assert "<b>" not in page
 

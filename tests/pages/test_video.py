@@ -11,10 +11,10 @@ from tests import clips
 from tests.clips import BRIDGE, DAWN, DIALOGUE, encode, subtitled
 from webapp.assets import files, proxies
 from webapp.assets.models import Proxy
-from webapp.detections import reading
 from webapp.detections.models import Line
 from webapp.jobs import claims, queue
 from webapp.jobs.models import Job
+from webapp.review.tasks import take_turn
 
 
 @pytest.fixture(scope="module")
@@ -65,13 +65,13 @@ def test_a_picture_has_no_subtitles_to_download(people, add):
 def test_a_job_that_is_paused_shows_its_lines_so_far_and_doubles_none(people, add, film, short_turns):
     run = add(film, read=False)
     while not Line.objects.exists():
-        claims.perform(str(run.job_id), "test", reading.take_turn)
+        claims.perform(str(run.job_id), "test", take_turn)
     assert 'data-role="subtitle" data-start="0.4"' in get(people, run).text
     assert cues(people, run) == DIALOGUE[:1]
     assert "unfinished" in get(people, run, "export/srt")["Content-Disposition"]
     queue.cancel(run.job)
     queue.retry(run.job)
-    assert finish(run.job, reading.take_turn) > 3
+    assert finish(run.job, take_turn) > 3
     assert (cues(people, run), Line.objects.count()) == (DIALOGUE, 3)
 
 
@@ -85,7 +85,7 @@ def test_no_text_and_partly_read_and_failed_are_told_apart(people, add):
 
     failed = add(encode(subtitled([], 2)), read=False)
     files.original(failed.asset).unlink()
-    finish(failed.job, reading.take_turn)
+    finish(failed.job, take_turn)
     assert "The file cannot be opened" in get(people, failed).text
 
 
@@ -116,7 +116,7 @@ def test_a_part_can_be_read_in_place_of_a_reading_that_is_under_way(people, add,
     assert "covers 0:00.8 to 0:02, and the picture from 0% to 100% across and 70% to 100% down" in read_again(
         people, first, start="0.8", end="0:02", top="70"
     )
-    finish(first.asset.runs.first().job, reading.take_turn)
+    finish(first.asset.runs.first().job, take_turn)
     assert Job.objects.get(pk=first.job_id).state == "cancelled"
     assert cues(people, first) == [(0.8, 1.2, DAWN), (1.6, 2.0, BRIDGE)]
 

@@ -65,6 +65,15 @@ def test_cues_that_differ_by_a_word_are_no_logo():
     assert [role for role, _ in concluded(lines, 24)] == ["subtitle"] * 3
 
 
+def test_each_time_of_a_clock_in_a_corner_is_its_own_line():
+    lines = [line(f"10:{15 + at}", 30 * at, 30 * at + 30, 1200, 30) for at in range(4)]
+    assert [text for _, text in concluded(lines)] == ["10:15", "10:16", "10:17", "10:18"]
+
+
+def test_a_sentence_that_is_held_for_long_is_still_a_subtitle():
+    assert concluded([line("We should have left.", 1, 29)], 30) == [("subtitle", "We should have left.")]
+
+
 def test_scraps_are_kept_as_rejected():
     scraps = [
         line("l", 1, 3, 200, 300, sure=0.7),

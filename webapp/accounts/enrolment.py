@@ -6,19 +6,19 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from webapp.accounts import teams
+from webapp.accounts import audit, teams
 from webapp.accounts.models import Membership, Team, User
 
 
-def enrol(username: str, team_name: str, role: str, ask_password: Callable[[], str]) -> Membership:
+def enrol(username: str, team_name: str, role: str, ask_password: Callable[[], str] | None) -> Membership:
     """Create whichever of the user and the team is missing. Raises ValidationError, and then changes nothing."""
     team = _team(team_name.strip())
     user = User.objects.filter(username__iexact=User.normalize_username(username)).first()
     if user is None:
         user = User(username=username)
         user.full_clean(exclude=["password"])
-        password = ask_password()
-        validate_password(password, user)
+        if (password := ask_password() if ask_password else None) is not None:
+            validate_password(password, user)
         user.set_password(password)
     with transaction.atomic():
         team.save()
@@ -28,6 +28,7 @@ def enrol(username: str, team_name: str, role: str, ask_password: Callable[[], s
             teams.change_role(membership, role)
         except teams.LastAdmin as error:
             raise ValidationError(str(error)) from error
+        audit.record(membership, "was given a role by the operator:", role)
     return membership
 
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from webapp.accounts import teams
+from webapp.accounts import audit, teams
 from webapp.accounts.models import Invitation, Membership, SetupLink, Team, User
 
 INVITATION_LIFE = timedelta(days=7)
@@ -18,7 +18,7 @@ class LinkSpent(Exception):
     """The link was used or withdrawn while its form was open."""
 
 
-def _digest(token: str) -> str:
+def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -29,12 +29,12 @@ def issue_setup_token() -> str | None:
     if User.objects.exists():
         return None
     token = secrets.token_urlsafe(24)
-    SetupLink.objects.create(digest=_digest(token))
+    SetupLink.objects.create(digest=digest(token))
     return token
 
 
 def is_setup_token(token: str) -> bool:
-    return not User.objects.exists() and SetupLink.objects.filter(digest=_digest(token)).exists()
+    return not User.objects.exists() and SetupLink.objects.filter(digest=digest(token)).exists()
 
 
 @transaction.atomic
@@ -46,12 +46,12 @@ def create_first_account(token: str, user: User, team_name: str) -> Team:
     return teams.create_team(team_name, user)
 
 
+@transaction.atomic
 def invite(admin: Membership, role: str) -> str:
     token = secrets.token_urlsafe(24)
     expires_at = timezone.now() + INVITATION_LIFE
-    Invitation.objects.create(
-        team=admin.team, role=role, digest=_digest(token), invited_by=admin, expires_at=expires_at
-    )
+    Invitation.objects.create(team=admin.team, role=role, digest=digest(token), invited_by=admin, expires_at=expires_at)
+    audit.record(admin, "made an invitation for the role", role)
     return token
 
 
@@ -60,7 +60,7 @@ def open_invitations() -> QuerySet[Invitation]:
 
 
 def find_invitation(token: str) -> Invitation | None:
-    return open_invitations().filter(digest=_digest(token)).first()
+    return open_invitations().filter(digest=digest(token)).first()
 
 
 @transaction.atomic
@@ -69,4 +69,8 @@ def accept(invitation: Invitation, user: User) -> None:
     if not open_invitations().filter(pk=invitation.pk).delete()[0]:
         raise LinkSpent
     user.save()
-    Membership.objects.get_or_create(team=invitation.team, user=user, defaults={"role": invitation.role})
+    membership, new = Membership.objects.get_or_create(
+        team=invitation.team, user=user, defaults={"role": invitation.role}
+    )
+    if new:
+        audit.record(membership, "joined with the role", invitation.role)

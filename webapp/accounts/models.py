@@ -56,6 +56,10 @@ class Membership(Record):
         return self.has_role(Role.MEMBER)
 
     @property
+    def may_review(self) -> bool:
+        return self.has_role(Role.REVIEWER)
+
+    @property
     def is_admin(self) -> bool:
         return self.has_role(Role.ADMIN)
 
@@ -80,3 +84,28 @@ class SetupLink(Record):
 
     def __str__(self) -> str:
         return f"Set-up link of {self.created_at}"
+
+
+class Token(Record):
+    """It stands for one user in one team, and goes with that membership."""
+
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+
+    def __str__(self) -> str:
+        return f"Token of {self.membership}"
+
+
+class Event(Record):
+    """A row of the audit log. Rows are only added."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="events", db_index=False)
+    actor = models.CharField(max_length=150)
+    verb = models.CharField(max_length=100)
+    subject = models.TextField()
+
+    class Meta:
+        indexes = (models.Index(fields=("team", "-created_at")),)
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.verb} {self.subject}"

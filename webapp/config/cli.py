@@ -120,7 +120,9 @@ def _preset(models: str, verifier: Path | None, reader: Path | None) -> Iterator
 @main.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @_model_options
-@click.option("--format", "format_name", default="text", type=click.Choice(["text", "jsonl", "csv", "srt", "vtt"]))
+@click.option(
+    "--format", "format_name", default="text", type=click.Choice(["text", "jsonl", "csv", "srt", "vtt", "hocr", "alto"])
+)
 @click.option(
     "--role",
     "roles",
@@ -183,20 +185,26 @@ def benchmark(
 @click.argument("name")
 @click.option("--team", required=True, help="A team's name or id. A missing team is created.")
 @click.option("--role", required=True, type=click.Choice(["viewer", "member", "reviewer", "admin"]))
-def add_user(name: str, team: str, role: str) -> None:
+@click.option("--token", is_flag=True, help="Ask nothing, and print an API token. A new user gets no password.")
+def add_user(name: str, team: str, role: str, token: bool) -> None:
     """Give a user a role in a team. For a new user, ask for a password."""
     _start_django()
     from django.core.exceptions import ValidationError
 
+    from webapp.accounts import tokens
     from webapp.accounts.enrolment import enrol
 
+    def ask_password() -> str:
+        return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+
     try:
-        membership = enrol(
-            name, team, role, lambda: click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
-        )
+        membership = enrol(name, team, role, None if token else ask_password)
     except ValidationError as error:
         raise click.ClickException(" ".join(error.messages)) from error
-    click.echo(f"{membership.user} has the role {membership.role} in {membership.team}.", err=True)
+    if token:
+        click.echo(tokens.issue(membership))
+    else:
+        click.echo(f"{membership.user} has the role {membership.role} in {membership.team}.", err=True)
 
 
 _materials_option = click.option(

@@ -43,6 +43,7 @@ MAX_UPLOAD_BYTES = env.int("MAX_UPLOAD_MB", 20_000) * 10**6
 
 INSTALLED_APPS = [
     "webapp.config",  # before staticfiles, whose runserver it replaces
+    "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -56,10 +57,13 @@ INSTALLED_APPS = [
     "webapp.assets",
     "webapp.registry",
     "webapp.detections",
+    "webapp.review",
+    "webapp.search",
     "webapp.pages",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "webapp.api.site.always_json",
     "servestatic.middleware.ServeStaticMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -77,6 +81,7 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_FRONT_END / "templates"],
+        "APP_DIRS": True,  # for Django's admin
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",

@@ -57,8 +57,8 @@ def print_readings(
     if not inputs:
         _console.out("There are no files in that folder.")
         return False
-    if output.is_timed and len(inputs) > 1:
-        _console.out(f"A file in the format {format_name} holds one video. Give one at a time.")
+    if output.needs and len(inputs) > 1:
+        _console.out(f"A file in the format {format_name} holds one {output.needs}. Give one at a time.")
         return False
     bar = Progress(
         *(TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TaskProgressColumn(), TimeRemainingColumn()),
@@ -86,8 +86,10 @@ def print_readings(
     with bar, closing(results):
         sys.stdout.write(output.header)
         for result in results:
-            if isinstance(result, FileResult) and output.is_timed and not result.timing:
-                result = FileFailure(result.file, f"The file is not a video, which the format {format_name} needs.")
+            if isinstance(result, FileResult) and not output.suits(result):
+                result = FileFailure(
+                    result.file, f"The file is not a {output.needs}, which the format {format_name} needs."
+                )
             if isinstance(result, batch.Skipped):
                 notice(result.file, "Skipped: not a picture, PDF or video.")
             elif isinstance(result, FileFailure):

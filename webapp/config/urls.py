@@ -2,10 +2,27 @@
 
 from typing import Any
 
+from django.contrib import admin
 from django.contrib.auth import views as auth
 from django.urls import include, path
 
-from webapp.pages import accounts, asset, health, jobs, library, model_notice, sockets, teams, video
+from webapp.api import site as api
+from webapp.pages import (
+    accounts,
+    asset,
+    downloads,
+    health,
+    jobs,
+    library,
+    lines,
+    model_notice,
+    oversight,
+    review,
+    search,
+    sockets,
+    teams,
+    video,
+)
 
 _team = [
     path("", library.show, name="library"),
@@ -15,10 +32,21 @@ _team = [
     path("assets/<uuid:asset_id>/original", asset.original, name="original"),
     path("assets/<uuid:asset_id>/thumbnail.jpg", asset.thumbnail, name="thumbnail"),
     path("assets/<uuid:asset_id>/page-<int:number>.jpg", asset.preview, name="preview"),
-    path("assets/<uuid:asset_id>/export/<slug:format_name>", asset.export, name="export"),
+    path("assets/<uuid:asset_id>/export/<slug:format_name>", downloads.one, name="export"),
     path("assets/<uuid:asset_id>/play", video.play, name="play"),
     path("assets/<uuid:asset_id>/convert/", video.convert, name="convert"),
-    path("assets/<uuid:asset_id>/read-again/", video.read_again, name="read-again"),
+    path("assets/<uuid:asset_id>/read-again/", asset.read_again, name="read-again"),
+    path("export/", downloads.selection, name="export-selection"),
+    path("lines/", lines.act, name="act"),
+    path("lines/<uuid:line_id>/", lines.show, name="line"),
+    path("lines/<uuid:line_id>/crop.jpg", lines.crop, name="crop"),
+    path("lines/<uuid:line_id>/reading", lines.reading, name="line-reading"),
+    path("lines/<uuid:line_id>/recurring", lines.recurring, name="recurring"),
+    path("review/", review.show, name="review"),
+    path("review/upcoming", review.upcoming, name="upcoming"),
+    path("search/", search.show, name="search"),
+    path("dashboard/", oversight.dashboard, name="dashboard"),
+    path("audit/", oversight.audit_log, name="audit"),
     path("jobs/", jobs.show, name="jobs"),
     path("jobs/<uuid:job_id>/cancel/", jobs.cancel, name="cancel-job"),
     path("jobs/<uuid:job_id>/retry/", jobs.retry, name="retry-job"),
@@ -41,6 +69,8 @@ urlpatterns = [
     path("password/", accounts.ChangePassword.as_view(), name="password"),
     path("teams/new/", teams.create, name="new-team"),
     path("teams/<uuid:team_id>/", include(_team)),
+    path("admin/", admin.site.urls),
+    path("api/v1/", api.urls),
 ]
 
 # A live page's socket has the page's own address.
@@ -48,6 +78,7 @@ _sockets: dict[str, Any] = {
     "teams/<uuid:team_id>/": sockets.LivePage.as_asgi(regions=library.regions),
     "teams/<uuid:team_id>/assets/<uuid:asset_id>/": sockets.LivePage.as_asgi(regions=asset.regions),
     "teams/<uuid:team_id>/jobs/": sockets.LivePage.as_asgi(regions=jobs.regions),
+    "teams/<uuid:team_id>/review/": sockets.LivePage.as_asgi(regions=review.regions),
     "<path:unknown>": sockets.NotFound.as_asgi(),
     "": sockets.NotFound.as_asgi(),
 }

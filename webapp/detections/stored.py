@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Prefetch
-
 from webapp.detections.models import Line, Page, Run
 from webapp.engine import results
 from webapp.engine.video import reading
-from webapp.jobs.models import State
 
-_SHARED = ("polygon", "verifier_score", "text", "confidence", "start", "end", "role")  # by a row and a result
+SHARED = ("polygon", "verifier_score", "text", "confidence", "start", "end", "role")  # by a row and a result
 
 
 def save_page(run: Run, result: results.PageResult) -> None:
@@ -38,7 +35,7 @@ def _save_lines(page: Page, lines: Iterable[results.Line], *, rejected: bool, fi
             words=[[word.confidence, word.polygon] for word in line.words],
             characters=[[glyph.confidence, glyph.runners_up] for glyph in line.characters],
             path=line.path,
-            **{name: getattr(line, name) for name in _SHARED},
+            **{name: getattr(line, name) for name in SHARED},
         )
         for position, line in enumerate(lines, first)
     )
@@ -50,18 +47,10 @@ def glyphs(line: Line) -> tuple[results.Glyph, ...]:
 
 def as_result(line: Line) -> results.Line:
     words = tuple(results.WordBox(text, *rest) for text, rest in zip(line.text.split(), line.words, strict=True))
-    shared = {name: getattr(line, name) for name in _SHARED}
+    shared = {name: getattr(line, name) for name in SHARED}
     return results.Line(words=words, characters=glyphs(line), path=tuple(line.path), **shared)
 
 
-def file_result(run: Run) -> results.FileResult:
-    """What the run has read so far, without its rejected candidates."""
-    rows = run.pages.filter(error="").prefetch_related(Prefetch("lines", Line.objects.filter(rejected=False)))
-    pages = [results.PageResult(p.number, p.width, p.height, tuple(map(as_result, p.lines.all()))) for p in rows]
-    asset, warnings = run.asset, run.warnings
-    if run.job.state != State.DONE:
-        warnings = ["The reading of this file has not finished."]
-        if asset.is_video:
-            pages = [reading.conclude(page.lines, asset.frame_size, run.timing) for page in pages]
-    timing = run.timing if asset.is_video else None
-    return results.FileResult(asset.name, asset.paged, run.model_names, tuple(pages), tuple(warnings), timing)
+def video_so_far(run: Run) -> results.PageResult:
+    """What a run that is not done would give if the video ended here."""
+    return reading.conclude(pieces(run), run.asset.frame_size, run.timing)

@@ -1,6 +1,7 @@
 """A read job's work on a video: go on from the place that was saved, and save lines and place together."""
 
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
 
@@ -19,7 +20,7 @@ from webapp.jobs.recovery import spare_cores
 _SAVE_SECONDS, _QUIET_SAVE_SECONDS = 0.5, 3.0  # between saves: with new lines to show, and without
 
 
-def take_turn(claim: Claim, run: Run, preset: Preset) -> None:
+def take_turn(claim: Claim, run: Run, preset: Preset, on_done: Callable[[Run], None]) -> None:
     """Raises UnreadableFile."""
     video = open_video(files.original(run.asset))
     work = reading.Reading(video, preset, run.limits, spare_cores(), run.place)
@@ -46,6 +47,7 @@ def take_turn(claim: Claim, run: Run, preset: Preset) -> None:
         stored.save_page(run, result)
         run.place, run.timing_fields = None, asdict(work.timing)
         run.make_current(reading.warnings(work.timing))
+        on_done(run)
         if not run.limits.is_partial and not work.timing.lost:  # some files misstate their length
             Asset.objects.filter(pk=run.asset_id).update(duration=work.timing.read[1])
         if work.timing.lost:  # a browser stops at the damage

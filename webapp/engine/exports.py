@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass, replace
 
+from webapp.engine import page_markup
 from webapp.engine.results import FileFailure, FileResult
 from webapp.engine.video import cues
 
@@ -22,11 +23,14 @@ class Format:
     write: Callable[[FileResult], str]
     header: str = ""
     render_failure: Callable[[FileFailure], str] = lambda failure: ""
-    is_timed: bool = False  # it holds one video, and by default only its subtitles
+    needs: str = ""  # "video" or "picture": it holds just one file, of that kind
+
+    def suits(self, result: FileResult) -> bool:
+        return self.needs in ("", "video" if result.timing else "picture")
 
     def render(self, result: FileResult, roles: Collection[str] = ()) -> str:
-        """Of a video, only the lines in these `roles`, if any are given."""
-        if result.timing and (roles := roles or ["subtitle"] * self.is_timed):
+        """Of a video, only the lines in these `roles`, if any are given. Subtitle files default to subtitles."""
+        if result.timing and (roles := roles or ["subtitle"] * (self.needs == "video")):
             (page,) = result.pages
             chosen = tuple(line for line in page.lines if line.role in roles)
             result = replace(result, pages=(replace(page, lines=chosen),))
@@ -39,7 +43,8 @@ def _text(result: FileResult) -> str:
 
 def _jsonl(result: FileResult) -> str:
     def row(page_number: int, fields: dict[str, object]) -> dict[str, object]:
-        fields = {name: value for name, value in fields.items() if result.timing or name not in _OF_VIDEO}
+        left_out = [*(() if result.timing else _OF_VIDEO), *(() if fields["review"] else ["review"])]
+        fields = {name: value for name, value in fields.items() if name not in left_out}
         return {"text": fields["text"], **fields, **({"page": page_number} if result.paged else {})}
 
     first = result.pages[0]
@@ -95,6 +100,8 @@ FORMATS = {
     "text": Format("txt", "text/plain", _text),
     "jsonl": Format("jsonl", "application/jsonl", _jsonl, render_failure=lambda failure: _json_line(asdict(failure))),
     "csv": Format("csv", "text/csv", _csv, header=",".join(_COLUMNS) + "\r\n"),
-    "srt": Format("srt", "application/x-subrip", lambda result: cues.srt(result.pages[0].lines), is_timed=True),
-    "vtt": Format("vtt", "text/vtt", lambda result: cues.vtt(result.pages[0].lines), is_timed=True),
+    "srt": Format("srt", "application/x-subrip", lambda result: cues.srt(result.pages[0].lines), needs="video"),
+    "vtt": Format("vtt", "text/vtt", lambda result: cues.vtt(result.pages[0].lines), needs="video"),
+    "hocr": Format("hocr", "application/xhtml+xml", page_markup.hocr, needs="picture"),
+    "alto": Format("xml", "application/xml", page_markup.alto, needs="picture"),
 }

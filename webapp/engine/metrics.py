@@ -42,11 +42,13 @@ class Tally:
             return {"false_lines": self.lines}
         confidence, is_right = np.reshape(self.verdicts, (-1, 2)).T
         bins = np.minimum(confidence * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
+        is_wrong = 1 - is_right[np.argsort(confidence, kind="stable")]  # in the order of the review queue
         shares = {
             "precision": self.right / max(self.right + self.wrong, 1),
             "recall": self.right / self.labelled,
             "f1": 2 * self.right / (self.labelled + self.right + self.wrong),
             "calibration_error": np.abs(np.bincount(bins, confidence - is_right)).sum() / max(len(bins), 1),
+            "wrong_in_first_fifth": is_wrong[: len(is_wrong) // 5].sum() / max(is_wrong.sum(), 1),
         }
         return {"words": self.labelled, **{name: round(float(share), 4) for name, share in shares.items()}}
 

@@ -1,9 +1,6 @@
 """Read pages on every core: a process for each, since Python runs much of the work and PDFium allows no threads."""
 
 import multiprocessing
-import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -15,6 +12,7 @@ from pathlib import Path
 from webapp.engine import presets
 from webapp.engine.documents import Document, open_document
 from webapp.engine.results import PageResult
+from webapp.engine.sandbox import follow_the_parent
 from webapp.engine.unreadable import UnreadableFile
 
 Page = tuple[str, int]  # a file's name, and a page's number from 1
@@ -93,15 +91,8 @@ _reader: _PageReader  # in a process of the pool
 
 def _start(preset: presets.Preset, threads: int) -> None:
     global _reader
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+    follow_the_parent()
     _reader = _PageReader(preset, threads)
-
-
-def _end_with_the_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _read(page: Page) -> Outcome:

@@ -43,6 +43,7 @@ class Line:
     end: float = 0.0
     role: str = ""
     path: tuple[list[float], ...] = ()
+    review: str = ""  # in the web app: pending, accepted or corrected
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Line":

@@ -1,27 +1,33 @@
-"""An asset's page, its files and its exports."""
+"""An asset's page and its files."""
 
-from pathlib import Path, PurePosixPath
+from functools import cache
+from pathlib import Path
 from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db.models import Max, Sum
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.cache import get_conditional_response
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
 from webapp.assets import files
 from webapp.assets.models import Asset
-from webapp.detections import library, stored
+from webapp.detections import library
 from webapp.detections.models import Page, Run
-from webapp.engine.exports import FORMATS
 from webapp.engine.results import ROLES
 from webapp.pages import live, sent_files, video
 from webapp.pages.access import team_view
+from webapp.pages.downloads import saved_as
+from webapp.pages.forms import ReadingForm
 from webapp.pages.live import Fragment
+from webapp.registry.defaults import PresetUnavailable
+from webapp.review import entries
+from webapp.review.models import State, Summary
+from webapp.review.results import source_run
 
 
 def _shown_run(membership: Membership, asset_id: UUID) -> Run:
@@ -37,38 +43,44 @@ def _asset(membership: Membership, asset_id: UUID) -> Asset:
 
 
 def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Regions:
+    """The status is that of the run which is under way, if any. The text is that of the entries."""
     run = _shown_run(membership, asset_id)
-    context = {"asset": run.asset, "run": run}
-    has_text = run.pages.filter(error="").exists()
+    asset, source = run.asset, source_run(run.asset) or run
+    summary = Summary.objects.filter(asset=asset).first()
+    version, has_text = str(summary and summary.version), source.pages.filter(error="").exists()
+    number = Paginator(range(asset.page_count), 1).get_page(query.get("page")).number
+    context = {"asset": asset, "run": run, "source": source, "has_text": has_text, "number": number, "summary": summary}
     return {
-        "downloads": [
-            Fragment("asset/downloads.html", f"downloads-{has_text}", lambda: {**context, "has_text": has_text})
-        ],
+        "downloads": [Fragment("asset/downloads.html", f"downloads-{has_text}", lambda: context)],
         "notice": live.worker_notice() if run.job.is_active else [],
         "status": [Fragment("asset/status.html", f"status-{run.pk}-{run.job.revision}", lambda: context)],
-        **(video.regions(run) if run.asset.is_video else _page_regions(run, query)),
+        "facts": [Fragment("asset/facts.html", f"facts-{source.pk}-{version}", lambda: context)],
+        **(video.regions(source, version) if asset.is_video else _page_regions(source, number)),
     }
 
 
-def _page_regions(run: Run, query: QueryDict) -> live.Regions:
-    position = Paginator(range(run.asset.page_count), 1).get_page(query.get("page"))
-    page = run.pages.filter(number=position.number).first()
-    context = {"asset": run.asset, "run": run, "page": page, "number": position.number}
-    # A page that has been read never changes, so a selection on it survives the rest of the job.
-    content = page.pk if page else f"unread-{run.job.is_active}"
+def _page_regions(run: Run, number: int) -> live.Regions:
+    asset, page = run.asset, run.pages.filter(number=number).first()
+    context = {"asset": asset, "run": run, "page": page, "number": number}
+    # Only a change to this page replaces it, so that a selection on it survives the rest of the job.
+    marks = asset.entries.filter(page=number).aggregate(Sum("revision"), Max("pk"))
+    check = asset.checks.filter(page=number).select_related("author").first()
+    content = "-".join(map(str, marks.values())) if page else f"unread-{run.job.is_active}"
+    lines = cache(lambda: {**context, **_lines(asset, page), "check": check})
     return {
-        "picture": [Fragment("asset/picture.html", f"picture-{content}", lambda: {**context, **_lines(page)})],
-        "lines": [Fragment("asset/lines.html", f"lines-{content}", lambda: {**context, **_lines(page)})],
-        "pager": live.pager(position),
+        "picture": [Fragment("asset/picture.html", f"picture-{content}", lines)],
+        "lines": [Fragment("asset/lines.html", f"lines-{content}-{check and check.pk}", lines)],
+        "pager": live.pager(Paginator(range(asset.page_count), 1).page(number)),
     }
 
 
-def _lines(page: Page | None) -> live.Context:
-    lines = list(page.lines.defer("words")) if page else []
-    return {
-        "lines": [line for line in lines if not line.rejected],
-        "rejected": [line for line in lines if line.rejected],
-    }
+def _lines(asset: Asset, page: Page | None) -> live.Context:
+    if page is None:
+        return {}
+    found = list(entries.in_order(asset).filter(page=page.number).select_related("line"))
+    turned_away = [entry for entry in found if entry.state in (State.MISSED, State.REJECTED)]
+    far_misses = page.lines.filter(rejected=True, position__gte=entries.NEAR_MISSES).defer("words", "characters")
+    return {"lines": [entry for entry in found if entry.is_shown], "rejected": [*turned_away, *far_misses]}
 
 
 @team_view()
@@ -78,7 +90,7 @@ def show(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpRe
     parts = regions(membership, request.GET, asset_id)
     may_delete = run.asset.may_be_deleted_by(membership)
     template = "video/page.html" if run.asset.is_video else "asset/picture_page.html"
-    context = {"asset": run.asset, "run": run, "may_delete": may_delete, "roles": ROLES}
+    context = {"asset": run.asset, "run": run, "may_delete": may_delete, "roles": ROLES, "presets": ReadingForm.PRESETS}
     return live.render_page(request, template, membership, parts, **context)
 
 
@@ -88,7 +100,7 @@ def delete(request: HttpRequest, membership: Membership, asset_id: UUID) -> Http
     asset = _asset(membership, asset_id)
     if not asset.may_be_deleted_by(membership):
         raise PermissionDenied("Only an admin can delete what someone else uploaded.")
-    library.delete(asset)
+    library.delete(asset, membership)
     messages.success(request, f"Deleted {asset.name}.")
     return redirect("library", membership.team_id)
 
@@ -120,24 +132,20 @@ def _jpeg(request: HttpRequest, path: Path) -> HttpResponse:
 @require_safe
 def original(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpResponse:
     asset = _asset(membership, asset_id)
-    return sent_files.response(files.original(asset), "application/octet-stream", _saved_as(asset.base_name))
+    return sent_files.response(files.original(asset), "application/octet-stream", saved_as(asset.base_name))
 
 
-@team_view()
-@require_safe
-def export(request: HttpRequest, membership: Membership, asset_id: UUID, format_name: str) -> HttpResponse:
-    run = _shown_run(membership, asset_id)
-    result = stored.file_result(run)
-    chosen = FORMATS.get(format_name)
-    if chosen is None or not result.pages or (chosen.is_timed and not result.timing):
-        raise Http404
-    text = chosen.header + chosen.render(result, request.GET.getlist("role"))
-    # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
-    content = text.encode("utf-8-sig" if format_name == "csv" else "utf-8")
-    name = f"{PurePosixPath(run.asset.base_name).stem}{'' if run.is_current else ' (unfinished)'}.{chosen.suffix}"
-    return HttpResponse(content, f"{chosen.content_type}; charset=utf-8", headers=_saved_as(name))
-
-
-def _saved_as(name: str) -> dict[str, str]:
-    printable = "".join(character if character.isprintable() else " " for character in name)
-    return {"Content-Disposition": content_disposition_header(True, printable) or "attachment"}
+@team_view(Role.MEMBER)
+@require_POST
+def read_again(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpResponse:
+    asset = _asset(membership, asset_id)
+    form = ReadingForm(request.POST, duration=asset.duration)
+    faults = list(dict.fromkeys(str(fault) for faults in form.errors.values() for fault in faults))
+    try:
+        if not faults:
+            library.read_again(asset, membership, form.cleaned_data["models"] or "auto", form.limits)
+    except PresetUnavailable as error:
+        faults.append(str(error))
+    if faults:
+        messages.error(request, f"The file was not read again. {' '.join(faults)}")
+    return redirect("asset", membership.team_id, asset_id)

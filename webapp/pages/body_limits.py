@@ -8,6 +8,8 @@ from channels.db import database_sync_to_async
 from django.conf import settings
 from django.urls import Resolver404, resolve
 
+from webapp.accounts import tokens
+from webapp.detections.library import too_large_message
 from webapp.pages.access import membership_in_scope
 
 _FORM_BYTES = 1_000_000  # more than any form but an upload needs
@@ -15,10 +17,6 @@ _FORM_BYTES = 1_000_000  # more than any form but an upload needs
 Scope = dict[str, Any]
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
-
-
-def too_large_message() -> str:
-    return f"The file is over the limit of {settings.MAX_UPLOAD_BYTES // 10**6:,} MB."
 
 
 class BodyLimits:
@@ -43,8 +41,11 @@ def _check_upload(scope: Scope, length: int) -> tuple[int, str] | None:
         return 404, "Not found."
     if match.url_name != "upload":
         return 413, "The request is too large."
-    membership = membership_in_scope(scope, match.kwargs["team_id"])
-    if membership is None:
+    if match.namespace == "api":
+        token = dict(scope["headers"]).get(b"authorization", b"").decode("latin-1").partition(" ")[2]
+        if (membership := tokens.membership_of(token)) is None:
+            return 401, "The token is missing or unknown."
+    elif (membership := membership_in_scope(scope, match.kwargs["team_id"])) is None:
         return 404, "Not found. You may have been logged out."
     if not membership.may_upload:
         return 403, "Viewers cannot upload."

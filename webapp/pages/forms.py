@@ -40,9 +40,12 @@ class TimeField(forms.Field):
             raise forms.ValidationError(str(error)) from error
 
 
-class LimitsForm(forms.Form):
-    """A field that is left empty sets no limit."""
+class ReadingForm(forms.Form):
+    """How to read an asset again. The limits are for videos, and a field that is left empty sets none."""
 
+    PRESETS = ("auto", "pretrained", "builtin", "classic")
+
+    models = forms.ChoiceField(choices=[(name, name) for name in PRESETS], required=False)
     start, end = TimeField(required=False), TimeField(required=False)
     left, top, right, bottom = (forms.FloatField(required=False) for _ in range(4))
 

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST, require_safe
 
+from webapp.accounts import audit
 from webapp.accounts.models import Membership, Role
 from webapp.jobs import queue
 from webapp.jobs.models import State
@@ -51,7 +52,9 @@ def show(request: HttpRequest, membership: Membership) -> HttpResponse:
 @team_view(Role.MEMBER)
 @require_POST
 def cancel(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
-    if not queue.cancel(get_object_or_404(membership.team.jobs, pk=job_id)):
+    if queue.cancel(job := get_object_or_404(membership.team.jobs, pk=job_id)):
+        audit.record(membership, "cancelled the job", job)
+    else:
         messages.info(request, "That job had already ended.")
     return live.back(request, membership)
 
@@ -59,6 +62,8 @@ def cancel(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpRe
 @team_view(Role.MEMBER)
 @require_POST
 def retry(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
-    if not queue.retry(get_object_or_404(membership.team.jobs, pk=job_id)):
+    if queue.retry(job := get_object_or_404(membership.team.jobs, pk=job_id)):
+        audit.record(membership, "retried the job", job)
+    else:
         messages.info(request, "Only a failed or cancelled job can be tried again.")
     return live.back(request, membership)

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from webapp.accounts import links, teams
+from webapp.accounts import audit, links, teams
 from webapp.accounts.models import Membership, Role
 from webapp.pages.access import logged_in_user, team_view
 from webapp.pages.forms import RoleForm, TeamForm
@@ -52,6 +52,7 @@ def change_role(request: HttpRequest, membership: Membership, member_id: UUID) -
     member = get_object_or_404(membership.team.memberships, pk=member_id)
     try:
         teams.change_role(member, _chosen_role(request))
+        audit.record(membership, "gave the role", f"{member.role} to {member.user}")
         messages.success(request, f"{member.user} now has the role {member.role}.")
     except teams.LastAdmin as error:
         messages.error(request, str(error))
@@ -70,6 +71,7 @@ def remove_member(request: HttpRequest, membership: Membership, member_id: UUID)
     except teams.LastAdmin as error:
         messages.error(request, str(error))
         return redirect("members", membership.team_id)
+    audit.record(membership, "removed", member.user)
     messages.success(request, f"{member.user} is no longer in {membership.team}.")
     return redirect("home") if leaving else redirect("members", membership.team_id)
 
@@ -86,6 +88,7 @@ def invite(request: HttpRequest, membership: Membership) -> HttpResponse:
 @require_POST
 def withdraw(request: HttpRequest, membership: Membership, invitation_id: UUID) -> HttpResponse:
     get_object_or_404(membership.team.invitations, pk=invitation_id).delete()
+    audit.record(membership, "withdrew", "an invitation")
     messages.success(request, "The link no longer works.")
     return redirect("members", membership.team_id)
 

@@ -1,7 +1,9 @@
-"""A video's page: its player, its tracks as they come in, and reading a part of it again."""
+"""A video's page: its player, and its tracks as they come in."""
 
+import hashlib
 import json
-from functools import partial
+from functools import lru_cache, partial
+from itertools import groupby
 from uuid import UUID
 
 from django.contrib import messages
@@ -14,42 +16,57 @@ from webapp.accounts.models import Membership, Role
 from webapp.assets import files
 from webapp.assets.models import Asset, Proxy
 from webapp.assets.tasks import request_proxy
-from webapp.detections import library, stored
+from webapp.detections import stored
 from webapp.detections.models import Line, Run
 from webapp.engine.video import roles
 from webapp.jobs.models import State
 from webapp.pages import live, sent_files
 from webapp.pages.access import team_view
-from webapp.pages.forms import LimitsForm
 from webapp.pages.live import Fragment
+from webapp.review import entries
+from webapp.review.models import SHOWN, Entry
 
-_BATCH = 50  # lines in a fragment; while a job runs, only the last one changes
+_BATCH, _BATCH_SECONDS = 50, 120  # of pieces in a fragment, and of entries
 
 
-def regions(run: Run) -> live.Regions:
+def regions(run: Run, version: str) -> live.Regions:
+    """`version` changes with the asset's entries. Until a run is current there are none, and its pieces are shown."""
     asset, timing = run.asset, run.timing
-    lines = Line.objects.filter(page__run=run, rejected=False)
-    count, is_done = lines.count(), run.job.state == State.DONE
-    version = f"{run.pk}-{is_done}"
-    tracks = [
-        Fragment("video/tracks.html", f"{version}-{first}-{min(count - first, _BATCH)}", partial(_tracks, run, first))
-        for first in range(0, count, _BATCH)
-    ]
+    if run.is_current:
+        tracks = [
+            Fragment("video/tracks.html", key, partial(_entries, serials)) for key, serials in _batches(asset, version)
+        ]
+    else:
+        count = Line.objects.filter(page__run=run).count()
+        keys = {first: f"{run.pk}-{first}-{min(count - first, _BATCH)}" for first in range(0, count, _BATCH)}
+        tracks = [Fragment("video/tracks.html", key, partial(_pieces, run, first)) for first, key in keys.items()]
     spans = json.dumps({"read": timing.read, "lost": timing.lost})
     return {
         "player": [_player(asset)],
-        "spans": [Fragment("video/spans.html", spans, dict)],
+        "spans": [Fragment("live/data.html", spans, dict)],
         "limits": [Fragment("video/limits.html", str(run.pk), lambda: {"asset": asset, "limits": run.limits})],
-        "tracks": tracks or [Fragment("video/no_tracks.html", f"{version}-{run.job.is_active}", lambda: {"run": run})],
+        "tracks": tracks or [Fragment("video/no_tracks.html", f"none-{run.pk}-{run.state}", lambda: {"run": run})],
     }
 
 
-def _tracks(run: Run, first: int) -> live.Context:
-    rows = Line.objects.filter(page__run=run, rejected=False, position__range=(first, first + _BATCH - 1))
-    lines = list(rows)
-    if run.job.state != State.DONE:
-        for line in lines:
-            line.role = roles.likely(stored.as_result(line), run.asset.frame_size)
+@lru_cache(maxsize=16)
+def _batches(asset: Asset, version: str) -> list[tuple[str, list[int]]]:
+    """Lines are grouped by time, so that an edit changes one group's key and no other's."""
+    rows = entries.in_order(asset).filter(state__in=SHOWN).values_list("start", "serial", "revision")
+    groups = (list(group) for _, group in groupby(rows, lambda row: row[0] // _BATCH_SECONDS))
+    return [(hashlib.sha256(repr(group).encode()).hexdigest()[:20], [row[1] for row in group]) for group in groups]
+
+
+def _entries(serials: list[int]) -> live.Context:
+    return {
+        "lines": Entry.objects.filter(pk__in=serials).select_related("line").order_by("start", "position", "serial")
+    }
+
+
+def _pieces(run: Run, first: int) -> live.Context:
+    lines = list(Line.objects.filter(page__run=run, position__range=(first, first + _BATCH - 1)))
+    for line in lines:
+        line.role = roles.likely(stored.as_result(line), run.asset.frame_size)
     return {"lines": lines}
 
 
@@ -87,17 +104,4 @@ def convert(request: HttpRequest, membership: Membership, asset_id: UUID) -> Htt
     """For a browser that cannot play what most do."""
     request_proxy(_video(membership, asset_id), membership.user)
     messages.success(request, "A copy for the browser is being made. The player will switch to it when it is ready.")
-    return redirect("asset", membership.team_id, asset_id)
-
-
-@team_view(Role.MEMBER)
-@require_POST
-def read_again(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpResponse:
-    asset = _video(membership, asset_id)
-    form = LimitsForm(request.POST, duration=asset.duration)
-    if form.is_valid():
-        library.read_again(asset, form.limits, membership)
-    else:
-        faults = dict.fromkeys(str(fault) for faults in form.errors.values() for fault in faults)
-        messages.error(request, f"The video was not read again. {' '.join(faults)}")
     return redirect("asset", membership.team_id, asset_id)

@@ -10,11 +10,20 @@ logger = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 60  # an upload waits this long for a download in progress
 
 
-def preset() -> presets.Preset:
-    """Call it outside any transaction: it may wait for the download. Raises ModelFileError."""
+class PresetUnavailable(Exception):
+    def __init__(self) -> None:
+        super().__init__("The pretrained models could not be fetched. The Jobs page offers another try.")
+
+
+def preset(name: str = "auto") -> presets.Preset:
+    """Call it outside any transaction: it may wait for the download. Raises ModelFileError or PresetUnavailable."""
+    if name in ("classic", "builtin"):
+        return presets.classic() if name == "classic" else presets.builtin()
     if not pretrained.folder():
         fetch_in_background(insist=False).join(_PATIENCE_SECONDS)
     found = pretrained.folder()
+    if name == "pretrained" and not found:
+        raise PresetUnavailable
     return presets.pretrained(found) if found else presets.builtin()
 
 

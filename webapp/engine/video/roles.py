@@ -2,17 +2,16 @@
 
 import re
 import statistics
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from webapp.engine import geometry
-from webapp.engine.display import Box
 from webapp.engine.results import Line, Span
 from webapp.engine.video import boxes, votes
+from webapp.engine.video.showings import Showing, families, joined, merged
 
 _LEVEL = 0.05  # sine of the angle
 _ROLL = 3  # line heights that credits rise, at least
@@ -20,16 +19,15 @@ _MOSTLY = 0.6  # of its time
 # Places are shares of the picture, and times are seconds.
 _OFF_CENTRE, _LOW, _HIGH = 0.05, 0.62, 0.2
 _MARGINS = (0.12, 0.2, 0.88, 0.85)  # a logo's centre is outside this box
-_LONGEST_CUE, _SPEECH_PACE = 15.0, 7.0
+_LONGEST_SENTENCE, _LONGEST_CUE, _SPEECH_PACE = 45.0, 15.0, 7.0
 _LOGO_SECONDS, _LOGO_SHARE, _LOGO_GAP = 60.0, 0.5, 15.0
-_FLICKER, _OCCLUSION = 0.05, 1.0  # gaps that do not end a showing: of any line, and of text in the scene
-_WRITING = 0.75  # a part of a line that shows for less is a step towards the whole
 _BRIEFEST_OTHER, _BRIEFEST_SCENE = 0.3, 0.5
 _LONE_LETTER = 0.85  # the confidence that it needs; many shapes pass for one
-_JUMBLED = 0.55
+_JUMBLED = 0.55  # confidence
 _OTHER_SIZE = 1.4  # times the subtitles' usual height and pitch
 _ADDRESS = re.compile(r"www|://|\w\.(?:com|org|net|html?)\b")
-_SPOKEN = re.compile(r"[.,?!…。，？！][\"”’']?$|\b[a-z]+ [a-z]+\b")
+_SENTENCE = re.compile(r"[.,?!…。，？！][\"”’']?$")
+_SPOKEN = re.compile(rf"{_SENTENCE.pattern}|\b[a-z]+ [a-z]+\b")
 
 
 def by_its_movement(line: Line, *, in_the_picture: bool) -> Line:
@@ -58,57 +56,14 @@ def by_its_movement(line: Line, *, in_the_picture: bool) -> Line:
     return replace(line.moved(lambda polygon: (polygon + rest).tolist()), role=role, path=path)
 
 
-@dataclass(frozen=True)
-class _Showing:
-    line: Line
-    size: tuple[int, int]  # of the picture
-
-    @cached_property
-    def box(self) -> Box:
-        return boxes.around(np.array(self.line.polygon))
-
-    @cached_property
-    def centre(self) -> tuple[float, float]:
-        return (self.box[0] + self.box[2]) / 2 / self.size[0], (self.box[1] + self.box[3]) / 2 / self.size[1]
-
-    @property
-    def height(self) -> float:
-        return max(self.box[3] - self.box[1], 1)
-
-    @property
-    def pitch(self) -> float:
-        return max(self.box[2] - self.box[0], 1) / len(self.line.text)
-
-    @property
-    def seconds(self) -> float:
-        return self.line.end - self.line.start
-
-    @property
-    def stands(self) -> bool:
-        """Whether it is level, and overlaid as far as its movement tells. A cue may well last just one shot."""
-        is_level = abs(geometry.axes(np.array(self.line.polygon))[0, 1]) < 3 * _LEVEL
-        return self.line.role == "caption" or (self.line.role == "scene" and not self.line.path and is_level)
-
-    @property
-    def is_centred(self) -> bool:
-        return abs(self.centre[0] - 0.5) <= _OFF_CENTRE
-
-    def box_at(self, end: int) -> Box:
-        """At its start (0) or its end (-1)."""
-        return boxes.shifted(self.box, *self.line.path[end][1:]) if self.line.path else self.box
-
-
 def likely(piece: Line, size: tuple[int, int]) -> str:
     """The role that a line will probably be given, before the others are known."""
-    return "subtitle" if _subtitles([_Showing(piece, size)]) else piece.role
+    return "subtitle" if _subtitles([Showing(piece, size)]) else piece.role
 
 
 def conclude(found: Sequence[Line], size: tuple[int, int], read: Span) -> tuple[list[Line], list[Line]]:
     """Join the pieces of each showing, and settle the roles. The lines that stand, and those that are rejected."""
-    pieces = [_Showing(line, size) for line in sorted(found, key=lambda line: line.start)]
-    logos, others = _logos(
-        [_merged(family) for family in _families(pieces, _is_resumed, _OCCLUSION)], read[1] - read[0]
-    )
+    logos, others = _logos(joined(found, size), read[1] - read[0])
     subtitles = {id(each) for each in _subtitles(others)}
     settled = [replace(each.line, role="logo", path=()) for each in logos]
     settled += [replace(each.line, role="subtitle") if id(each) in subtitles else each.line for each in others]
@@ -126,83 +81,26 @@ def _is_a_scrap(line: Line, read: Span) -> bool:
     return is_brief or is_jumbled or (letters < 2 and confidence < _LONE_LETTER)
 
 
-def _is_resumed(one: _Showing, other: _Showing) -> bool:
-    gap, roles = other.line.start - one.line.end, {one.line.role, other.line.role}
-    if "ticker" in roles:
-        return False
-    if one.line.path or other.line.path:
-        here = boxes.grown(one.box_at(-1), *[one.height * (1 + 4 * abs(gap))] * 2)
-        least = 0.95 if "credits" in roles else 0.7
-        near = gap <= _OCCLUSION and boxes.meet(here, other.box_at(0))
-        return near and votes.likeness(one.line.text, other.line.text) >= least
-    if gap > _FLICKER or not boxes.meet(one.box, other.box):
-        return False
-    is_in_place = min(abs(one.box[side] - other.box[side]) for side in (0, 2)) < one.height / 2
-    return gap < -0.2 or (is_in_place and not votes.differ(one.line, other.line)) or _is_being_written(one, other)
-
-
-def _is_being_written(one: _Showing, other: _Showing) -> bool:
-    """A line may be typed or wiped in from the left."""
-    part, whole = one.line.text, other.line.text
-    grows = abs(one.box[0] - other.box[0]) < one.height / 2 and other.box[2] > one.box[2] + one.height / 2
-    return one.seconds < _WRITING and grows and votes.likeness(part, whole[: len(part)]) >= 0.7
-
-
-def _families(
-    showings: Sequence[_Showing], belong: Callable[[_Showing, _Showing], bool], gap: float
-) -> list[list[_Showing]]:
-    """Each showing joins the first family, of those seen within `gap`, that has a late member which it belongs with."""
-    families: list[list[_Showing]] = []
-    recent: list[list[_Showing]] = []
-    for each in showings:
-        recent = [family for family in recent if each.line.start - family[-1].line.end <= gap]
-        family = next((family for family in recent if any(belong(late, each) for late in family[-3:])), None)
-        if family is None:
-            families.append(family := [])
-            recent.append(family)
-        family.insert(len(family) - (bool(family) and family[-1].line.end > each.line.end), each)
-    return families
-
-
-def _merged(pieces: Sequence[_Showing]) -> _Showing:
-    if len(pieces) == 1:
-        return pieces[0]
-    whole = [one for one, other in pairwise(pieces) if not _is_being_written(one, other)] + [pieces[-1]]
-    longest = sorted(whole, key=lambda each: -each.seconds * max(votes.merit(each.line), 0.01))[:9]
-    alike = [each.line for each in longest if votes.are_alike(each.line, longest[0].line)]
-    best, role = votes.winner(alike, lambda line: line.end - line.start), longest[0].line.role
-    origin = np.mean(best.polygon, axis=0)
-    path = list(best.path) if role == "caption" else []
-    if role != "caption" and any(each.line.path for each in pieces):
-        for line in (each.line for each in pieces):
-            x, y = (np.mean(line.polygon, axis=0) - origin).tolist()
-            points = line.path or ([line.start, 0, 0], [line.end, 0, 0])
-            path += [[time, round(x + across, 1), round(y + down, 1)] for time, across, down in points]
-    start, end = min(each.line.start for each in pieces), max(each.line.end for each in pieces)
-    return _Showing(replace(best, start=start, end=end, role=role, path=tuple(sorted(path))), pieces[0].size)
-
-
-def _logos(showings: Sequence[_Showing], total: float) -> tuple[list[_Showing], list[_Showing]]:
+def _logos(showings: Sequence[Showing], total: float) -> tuple[list[Showing], list[Showing]]:
     """A logo keeps to a margin for long. It is often translucent, and then found in pieces that are misread."""
 
-    def in_a_margin(each: _Showing) -> bool:
+    def in_a_margin(each: Showing) -> bool:
         (x, y), (left, top, right, bottom) = each.centre, _MARGINS
         return each.line.role in ("caption", "scene") and not (left < x < right and top < y < bottom)
 
-    def belong(one: _Showing, other: _Showing) -> bool:
-        return boxes.meet(one.box, other.box) and (
-            votes.are_alike(one.line, other.line) or votes.overlap(one.line, other.line)
-        )
+    def belong(one: Showing, other: Showing) -> bool:
+        is_alike = votes.are_alike(one.line, other.line) or votes.overlap(one.line, other.line)
+        return boxes.meet(one.box, other.box) and is_alike and not votes.are_twins(one.line, other.line)
 
     logos, taken = [], set()
     needed = min(_LOGO_SECONDS, max(_LOGO_SHARE * total, min(0.9 * total, _LONGEST_CUE)))
-    for family in _families([each for each in showings if in_a_margin(each)], belong, _LOGO_GAP):
+    for family in families([each for each in showings if in_a_margin(each)], belong, _LOGO_GAP):
         seconds = sum(each.seconds for each in family)
         if seconds >= needed and not _is_speech(family):
-            logos.append(_merged(family))
+            logos.append(merged(family))
             taken |= {id(each) for each in family}
 
-    def is_a_piece(each: _Showing) -> bool:
+    def is_a_piece(each: Showing) -> bool:
         return any(
             boxes.share_in(each.box, boxes.grown(logo.box, logo.height, 2)) > 0.7
             and logo.line.start <= each.line.start < logo.line.end
@@ -214,23 +112,19 @@ def _logos(showings: Sequence[_Showing], total: float) -> tuple[list[_Showing], 
     return logos, [each for each in showings if id(each) not in taken and not is_a_piece(each)]
 
 
-def _is_speech(family: Sequence[_Showing]) -> bool:
+def _is_speech(family: Sequence[Showing]) -> bool:
     """Short cues that differ by a word are alike, but no logo. A misread logo is seldom read surely."""
-    if not family[0].is_centred or max(each.seconds for each in family) > _LONGEST_CUE:
+    if not _is_centred(family[0]) or not all(map(_is_brief, family)):
         return False
     return _is_spoken(family) or not any(votes.is_poor(each.line) or _ADDRESS.search(each.line.text) for each in family)
 
 
-def _subtitles(showings: Sequence[_Showing]) -> list[_Showing]:
-    brief = [
-        each
-        for each in showings
-        if each.stands and each.seconds <= (_LONGEST_CUE if _SPOKEN.search(each.line.text) else _SPEECH_PACE)
-    ]
-    centred = [each for each in brief if each.is_centred]
+def _subtitles(showings: Sequence[Showing]) -> list[Showing]:
+    brief = [each for each in showings if _stands(each) and _is_brief(each)]
+    centred = [each for each in brief if _is_centred(each)]
     low = [each for each in centred if each.centre[1] >= _LOW]
     # Subtitles that are set elsewhere, or flush left, show by a run of spoken lines in one place.
-    rest = [each for each in brief if not (each.is_centred and each.centre[1] >= _LOW)]
+    rest = [each for each in brief if not (_is_centred(each) and each.centre[1] >= _LOW)]
     runs = [family for family in _places(rest) if _turns(family) >= max(3, len(low) / 10) and _is_spoken(family)]
     main = _in_one_style(low) + [each for family in runs for each in family]
     chosen = {id(each) for each in main}
@@ -242,9 +136,9 @@ def _subtitles(showings: Sequence[_Showing]) -> list[_Showing]:
     return main + [each for each, other in partners if other and _share_a_cue(each, other)]
 
 
-def _places(showings: Sequence[_Showing]) -> list[list[_Showing]]:
+def _places(showings: Sequence[Showing]) -> list[list[Showing]]:
     """Those that start at one left edge, or are centred on one point, in about the same row."""
-    families: dict[tuple[int, int, int], list[_Showing]] = {}
+    places: dict[tuple[int, int], list[Showing]] = {}
     for side in (0, 1):
         anchors: list[tuple[float, float]] = []
         for each in showings:
@@ -252,20 +146,38 @@ def _places(showings: Sequence[_Showing]) -> list[list[_Showing]]:
             near = (abs(x - ax) < 0.6 * each.height and abs(y - ay) < 0.5 * each.height for ax, ay in anchors)
             index = next((index for index, is_near in enumerate(near) if is_near), len(anchors))
             anchors += [(x, y)] * (index == len(anchors))
-            families.setdefault((side, index, 0), []).append(each)
-    return list(families.values())
+            places.setdefault((side, index), []).append(each)
+    return list(places.values())
 
 
-def _turns(family: Sequence[_Showing]) -> int:
+def _stands(each: Showing) -> bool:
+    """Whether it is level, and overlaid as far as its movement tells. A cue may well last just one shot."""
+    is_level = abs(geometry.axes(np.array(each.line.polygon))[0, 1]) < 3 * _LEVEL
+    return each.line.role == "caption" or (each.line.role == "scene" and not each.line.path and is_level)
+
+
+def _is_centred(each: Showing) -> bool:
+    return abs(each.centre[0] - 0.5) <= _OFF_CENTRE
+
+
+def _is_brief(each: Showing) -> bool:
+    """The more that it reads like a sentence, the longer it may stay and still be a subtitle."""
+    text = each.line.text
+    return each.seconds <= (
+        _LONGEST_SENTENCE if _SENTENCE.search(text) else _LONGEST_CUE if _SPOKEN.search(text) else _SPEECH_PACE
+    )
+
+
+def _turns(family: Sequence[Showing]) -> int:
     return 1 + sum(votes.differ(one.line, other.line) for one, other in pairwise(family))
 
 
-def _is_spoken(family: Sequence[_Showing]) -> bool:
+def _is_spoken(family: Sequence[Showing]) -> bool:
     spoken = sum(bool(_SPOKEN.search(each.line.text)) for each in family)
     return spoken >= _MOSTLY * len(family) and statistics.median(each.seconds for each in family) <= _SPEECH_PACE
 
 
-def _in_one_style(showings: Sequence[_Showing]) -> list[_Showing]:
+def _in_one_style(showings: Sequence[Showing]) -> list[Showing]:
     """Without the odd title or sign that lies where subtitles do. A second language is no oddity."""
     odd = [each for each in showings if not _is_sized_like(each, showings[:200])] if len(showings) >= 5 else []
     strays = (
@@ -276,12 +188,12 @@ def _in_one_style(showings: Sequence[_Showing]) -> list[_Showing]:
     return [each for each in showings if id(each) not in strays]
 
 
-def _is_sized_like(each: _Showing, others: Sequence[_Showing]) -> bool:
+def _is_sized_like(each: Showing, others: Sequence[Showing]) -> bool:
     height = each.height / statistics.median(other.height for other in others)
     pitch = each.pitch / statistics.median(other.pitch for other in others)
     return not (min(height, pitch) > _OTHER_SIZE or max(height, pitch) < 1 / _OTHER_SIZE)
 
 
-def _share_a_cue(one: _Showing, other: _Showing) -> bool:
+def _share_a_cue(one: Showing, other: Showing) -> bool:
     near = boxes.area(boxes.common(one.box, boxes.grown(other.box, 3 * other.height, 1.5 * other.height)))
     return bool(near) and abs(one.line.end - other.line.end) < 0.2 and _is_sized_like(one, [other])

@@ -54,6 +54,12 @@ def differ(one: Line, other: Line) -> bool:
     return are_unalike(one, other)
 
 
+def are_twins(one: Line, other: Line) -> bool:
+    """Whether two clear readings differ in what a character is, and not in how many: a clock's, or a score's."""
+    is_clear = all(glyph.confidence >= _CLEAR for glyph in (*one.characters, *other.characters))
+    return is_clear and len(_plain(one.text)) == len(_plain(other.text)) and differ(one, other)
+
+
 def is_settled(readings: Sequence[Line]) -> bool:
     """Whether more readings would hardly change the vote."""
     text = winner(readings).text

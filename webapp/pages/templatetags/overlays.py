@@ -10,6 +10,8 @@ from webapp.detections import stored
 from webapp.detections.models import Line
 from webapp.engine.results import Glyph
 from webapp.engine.video import timecodes
+from webapp.review import results
+from webapp.review.models import Entry
 
 register = template.Library()
 
@@ -22,8 +24,8 @@ def points(line: Line) -> str:
 
 
 @register.filter
-def percent(share: float) -> str:
-    return f"{share:.0%}"
+def percent(share: float | None) -> str:
+    return f"{share or 0:.0%}"
 
 
 @register.filter
@@ -61,8 +63,9 @@ def text_in_place(line: Line) -> SafeString:
 
 
 @register.filter
-def with_doubts(line: Line) -> SafeString:
-    return format_html_join("", "{}", ((_marked(glyph),) for glyph in stored.glyphs(line)))
+def with_doubts(line: Line | Entry) -> SafeString:
+    glyphs = results.glyphs(line) if isinstance(line, Entry) else stored.glyphs(line)
+    return format_html_join("", "{}", ((_marked(glyph),) for glyph in glyphs))
 
 
 def _marked(glyph: Glyph) -> str:

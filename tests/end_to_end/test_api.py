@@ -1,0 +1,88 @@
+"""The API, over real HTTP."""
+
+import uuid
+
+import httpx
+import pytest
+
+from tests import pictures
+from tests.installation import PATIENCE, wait_for
+
+
+@pytest.fixture
+def client_of(installation, textsift):
+    installation.env["TEXTSIFT_MAX_UPLOAD_MB"] = "3"
+    installation.start()
+
+    def client(name, role, team="Archive"):
+        result = textsift("add-user", name, "--team", team, "--role", role, "--token")
+        (token,) = result.stdout.split()
+        assert token.encode() not in b"".join(path.read_bytes() for path in installation.data.glob("textsift.sqlite3*"))
+        options = {"headers": {"Authorization": f"Bearer {token}"}, "timeout": PATIENCE, "trust_env": False}
+        return httpx.Client(base_url=f"{installation.address}/api/v1", **options)
+
+    return client
+
+
+def when_read(api, asset_id, after=None):
+    def look():
+        asset = api.get(f"/assets/{asset_id}").json()
+        return asset["state"] == "done" and asset["run"] != after and asset
+
+    return wait_for(look, "the reading")
+
+
+def test_upload_review_read_again_and_search(client_of):
+    api = client_of("script", "reviewer")
+    content = pictures.encode(pictures.sign("Gate 27 opens\nTickets here")) + bytes(1_500_000)
+    created, again = (api.post("/assets", files={"file": ("a.png", content)}) for _ in range(2))
+    assert (created.status_code, again.status_code, again.json()["id"]) == (201, 200, created.json()["id"])
+    asset = when_read(api, created.json()["id"])
+    gate, tickets = asset["lines"]
+
+    review = f"/lines/{gate['id']}/review"
+    assert api.post(review, json={"verdict": "correct", "text": "Café Müller", "revision": gate["revision"]}).is_success
+    stale = api.post(review, json={"verdict": "accept", "revision": gate["revision"]})
+    assert (stale.status_code, stale.json()["line"]["text"]) == (409, "Café Müller")
+    assert api.post(f"/lines/{tickets['id']}/review", json={"verdict": "reject"}).json()["state"] == "rejected"
+
+    for body in (None, {"models": "classic"}):
+        assert api.post(f"/assets/{asset['id']}/runs", json=body).status_code == 201
+        asset = when_read(api, asset["id"], after=asset["run"])
+        assert [(line["id"], line["text"]) for line in asset["lines"]] == [(gate["id"], "Café Müller")]
+    assert asset["models"]["preset"] == "classic"
+    (hit,) = api.get("/search", params={"q": "cafe muller"}).json()["items"]
+    assert (hit["asset"], hit["text"], hit["exact"]) == (asset["id"], "Café Müller", False)
+    assert api.get("/search", params={"q": "tickets"}).json()["items"] == []
+
+
+def test_every_refusal_is_json_with_its_cause(client_of):
+    member, viewer, outsider = client_of("a", "member"), client_of("b", "viewer"), client_of("c", "admin", "Elsewhere")
+    asset = when_read(member, member.post("/assets", files={"file": pictures.encode(pictures.sign())}).json()["id"])
+    review, runs = f"/lines/{asset['lines'][0]['id']}/review", f"/assets/{asset['id']}/runs"
+    nobody, accept = {"Authorization": "Bearer wrong"}, {"verdict": "accept"}
+    refusals = [
+        (401, member.get("/search?q=gate", headers=nobody)),
+        (401, member.post("/assets", files={"file": bytes(2_000_000)}, headers=nobody)),
+        (403, viewer.post("/assets", files={"file": b"x"})),
+        (403, viewer.post(runs)),
+        (403, member.post(review, json=accept)),
+        (404, outsider.get(f"/assets/{asset['id']}")),
+        (404, outsider.post(runs)),
+        (404, outsider.post(review, json=accept)),
+        (404, member.get(f"/assets/{uuid.uuid4()}")),
+        (404, member.get("/assets/7")),
+        (404, member.get("/../v2/assets")),
+        (405, member.delete("/search")),
+        (413, member.post("/assets", files={"file": bytes(3_500_000)})),
+        (400, outsider.post(review, content=b"{")),
+        (422, outsider.post(review, json={"verdict": "maybe"})),
+        (422, member.post("/assets", files={"file": b"not a picture"})),
+        (422, member.post("/assets")),
+        (422, member.post(runs, json={"models": "pretrained"})),
+        (422, member.get("/search")),
+    ]
+    assert [(reply.status_code, bool(reply.json()["error"])) for _, reply in refusals] == [
+        (code, True) for code, _ in refusals
+    ]
+    assert outsider.get("/search?q=gate").json()["items"] == []

@@ -1,0 +1,93 @@
+"""Match the lines of one page or video with others, by place and time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import cv2
+import numpy as np
+
+from webapp.engine import geometry, lines
+from webapp.engine.results import Line
+
+_MOST_HEIGHT_RATIO = 2.0
+_SAME_CRAWL = 0.6  # of two sentences' time together; all of a ticker's share one box
+_SHORTEST_REMAINDER = 0.5  # seconds
+
+
+def corners_at(line: Line, time: float) -> np.ndarray:
+    corners: np.ndarray = np.array(line.polygon, float)
+    if line.path:
+        times, *shifts = np.array(line.path).T
+        corners += [np.interp(time, times, shift) for shift in shifts]
+    return corners
+
+
+class Places:
+    def __init__(self, held: Sequence[Line]) -> None:
+        self.held = held
+        self._bounds = np.reshape([_bounds(line) for line in held], (-1, 2, 3))
+
+    def meeting(self, line: Line) -> Iterator[tuple[int, np.ndarray]]:
+        """The index of each line that shows with this one and in its place, and its corners beside this one's own."""
+        low, high = _bounds(line)
+        for index in np.flatnonzero(((self._bounds[:, 0] <= high) & (self._bounds[:, 1] >= low)).all(axis=1)).tolist():
+            other = self.held[index]
+            start, end = max(line.start, other.start), min(line.end, other.end)
+            shorter, longer = sorted((line.end - line.start, other.end - other.start))
+            if end - start < (_SAME_CRAWL * longer if "ticker" in (line.role, other.role) else shorter / 2):
+                continue
+            middle = (start + end) / 2
+            corners = corners_at(other, middle) - corners_at(line, middle)[0] + line.polygon[0]
+            heights = sorted((geometry.height(corners), geometry.height(np.array(line.polygon))))
+            if heights[1] <= _MOST_HEIGHT_RATIO * heights[0] and _shared(corners, np.array(line.polygon)):
+                yield index, corners
+
+    def twin(self, line: Line) -> int | None:
+        """The one whose box is most nearly this line's, if they have more in common than not."""
+        own, fits = np.array(line.polygon), {}
+        for index, corners in self.meeting(line):
+            shared = _shared(corners, own)
+            fits[index] = shared / (geometry.area(corners) + geometry.area(own) - shared)
+        return max((index for index, fit in fits.items() if fit > 0.5), key=fits.__getitem__, default=None)
+
+    def remainder(self, line: Line) -> list[Line]:
+        """What none of these covers of a line: all of it, some runs of its words, a span of its time, or nothing."""
+        met = dict(self.meeting(line))
+        held = geometry.Boxes(met.values())
+
+        def is_free(polygon: list[list[float]]) -> bool:
+            return not met or held.length_covered(np.array(polygon)) < geometry.length(np.array(polygon)) / 2
+
+        if not line.words or line.role == "ticker":
+            return [line] * is_free(line.polygon)
+        free = [is_free(word.polygon) for word in line.words]
+        if all(free):
+            return [line]
+        if any(free):
+            runs = groupby(range(len(free)), free.__getitem__)
+            return [_words_of(line, list(indexes)) for is_left, indexes in runs if is_left]
+        spans, reached = [], line.start
+        for start, end in [*sorted((self.held[at].start, self.held[at].end) for at in met), (line.end, line.end)]:
+            spans += [(reached, start)] * (start - reached >= _SHORTEST_REMAINDER)
+            reached = max(reached, end)
+        return [replace(line, start=start, end=end) for start, end in spans]
+
+
+def _bounds(line: Line) -> np.ndarray:
+    """The least and the greatest (2, 3) of its x, y and time."""
+    shifts = np.array([point[1:] for point in line.path] or [[0, 0]])
+    low, high = np.min(line.polygon, axis=0) + shifts.min(axis=0), np.max(line.polygon, axis=0) + shifts.max(axis=0)
+    return np.array([[*low, line.start], [*high, line.end]])
+
+
+def _shared(one: np.ndarray, other: np.ndarray) -> float:
+    return cv2.intersectConvexConvex(one.astype(np.float32), other.astype(np.float32))[0]
+
+
+def _words_of(line: Line, indexes: Sequence[int]) -> Line:
+    words = line.words[indexes[0] : indexes[-1] + 1]
+    first, text = sum(len(word.text) + 1 for word in line.words[: indexes[0]]), " ".join(word.text for word in words)
+    corners = geometry.enclose(np.array([word.polygon for word in words]), geometry.axes(np.array(line.polygon))[0])
+    characters = line.characters[first : first + len(text)]
+    return replace(line, polygon=lines.to_polygon(corners), text=text, words=words, characters=characters)

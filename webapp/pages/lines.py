@@ -1,0 +1,161 @@
+"""What the pages' scripts ask about lines, and do to them."""
+
+import hashlib
+from typing import Annotated, Literal
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils.cache import get_conditional_response
+from django.views.decorators.http import require_POST, require_safe
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from webapp.accounts.models import Membership, Role
+from webapp.assets.models import Asset
+from webapp.engine.unreadable import UnreadableFile
+from webapp.pages import line_replies
+from webapp.pages.access import team_view
+from webapp.review import entries, pictures
+from webapp.review.changes import Box, Change, Seen, Time
+from webapp.review.models import Entry
+from webapp.review.revising import Action, Conflict, Refused
+from webapp.search import recurrences
+
+
+class _Request(BaseModel):
+    action: UUID
+
+
+class _Revise(_Request):
+    kind: Literal["revise"]
+    lines: Annotated[list[Change], Field(min_length=1, max_length=500)]
+
+
+class _Split(_Request):
+    kind: Literal["split"]
+    lines: tuple[Seen]
+    time: Time
+
+
+class _Merge(_Request):
+    kind: Literal["merge"]
+    lines: tuple[Seen, Seen]
+
+
+class _Undo(_Request):
+    kind: Literal["undo"]
+    undoes: UUID
+
+
+class _OnAPage(_Request):
+    asset: UUID
+    page: Annotated[int, Field(ge=1, le=10**6)]
+
+
+class _Draw(_OnAPage):
+    kind: Literal["draw"]
+    polygon: Box
+    time: Time = 0
+
+
+class _Check(_OnAPage):
+    kind: Literal["check", "uncheck"]
+    lines: list[Seen] = []
+
+
+_Any = _Revise | _Split | _Merge | _Undo | _Draw | _Check
+_REQUEST: TypeAdapter[_Any] = TypeAdapter(Annotated[_Any, Field(discriminator="kind")])
+
+
+@team_view(Role.REVIEWER)
+@require_POST
+def act(request: HttpRequest, membership: Membership) -> JsonResponse:
+    try:
+        wanted = _REQUEST.validate_json(request.body)
+        action = Action(membership, wanted.action)
+        if not (touched := action.earlier_result()):
+            _perform(action, wanted)
+            touched = action.touched
+    except ValidationError as error:
+        faults = (fault["msg"].removeprefix("Value error, ") for fault in error.errors())
+        return JsonResponse({"error": f"{'. '.join(dict.fromkeys(faults))}."}, status=422)
+    except (Refused, UnreadableFile) as error:
+        return JsonResponse({"error": str(error)}, status=422)
+    except Conflict as conflict:
+        return JsonResponse({"conflicts": [line_replies.with_history(entry) for entry in conflict.changed]}, status=409)
+    return JsonResponse({"lines": [line_replies.line(entry) for entry in touched]})
+
+
+def _perform(action: Action, wanted: _Any) -> None:
+    match wanted:
+        case _Revise():
+            action.revise(wanted.lines)
+        case _Split():
+            action.split(wanted.lines[0], wanted.time)
+        case _Merge():
+            action.merge(wanted.lines)
+        case _Undo():
+            action.undo(wanted.undoes)
+        case _Draw():
+            asset, polygon = _asset(action.by, wanted), [list(corner) for corner in wanted.polygon]
+            action.draw(
+                asset, wanted.page, polygon, wanted.time, pictures.read_box(asset, wanted.page, polygon, wanted.time)
+            )
+        case _Check(kind="check"):
+            action.check(_asset(action.by, wanted), wanted.page, wanted.lines)
+        case _Check():
+            action.uncheck(_asset(action.by, wanted), wanted.page)
+
+
+def _asset(membership: Membership, wanted: _OnAPage) -> Asset:
+    asset = membership.team.assets.filter(pk=wanted.asset, page_count__gte=wanted.page).first()
+    if asset is None:
+        raise Refused("That file or page is gone.")
+    return asset
+
+
+def _entry(membership: Membership, line_id: UUID) -> Entry:
+    return get_object_or_404(membership.team.entries.select_related("asset"), id=line_id)
+
+
+@team_view()
+@require_safe
+def show(request: HttpRequest, membership: Membership, line_id: UUID) -> JsonResponse:
+    return JsonResponse(line_replies.with_history(_entry(membership, line_id)))
+
+
+@team_view(Role.REVIEWER)
+@require_safe
+def recurring(request: HttpRequest, membership: Membership, line_id: UUID) -> JsonResponse:
+    found = recurrences.find(_entry(membership, line_id))
+    return JsonResponse({"lines": [{**line_replies.line(entry), "fixed": fixed} for entry, fixed in found]})
+
+
+@team_view(Role.REVIEWER)
+@require_safe
+def reading(request: HttpRequest, membership: Membership, line_id: UUID) -> JsonResponse:
+    """What the models read in the line's box as it now is. Nothing is saved."""
+    entry = _entry(membership, line_id)
+    try:
+        found = pictures.read_box(
+            entry.asset, entry.page, *pictures.place_in_a_still(entry.asset, entries.place(entry))
+        )
+    except UnreadableFile as error:
+        return JsonResponse({"error": str(error)}, status=422)
+    return JsonResponse({"text": found.text if found else ""})
+
+
+@team_view()
+@require_safe
+def crop(request: HttpRequest, membership: Membership, line_id: UUID) -> HttpResponse:
+    """A browser may keep it, but must ask each time, so that access is checked each time."""
+    entry = _entry(membership, line_id)
+    tag = f'"{hashlib.sha256(repr((entry.polygon, entry.start, entry.end)).encode()).hexdigest()}"'
+    if not (response := get_conditional_response(request, tag)):
+        try:
+            jpeg = pictures.of_line(entry.asset, entry.page, entries.place(entry), surroundings="around" in request.GET)
+        except UnreadableFile:
+            raise Http404 from None
+        response = HttpResponse(jpeg, "image/jpeg")
+    response["ETag"], response["Cache-Control"] = tag, "private, no-cache"
+    return response

@@ -1,0 +1,83 @@
+"""The review queue's page, and the lines that it asks for."""
+
+import json
+
+from django import forms
+from django.db.models import Exists, OuterRef
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.views.decorators.http import require_safe
+
+from webapp.accounts.models import Membership, Role
+from webapp.detections.models import Run
+from webapp.engine.results import ROLES
+from webapp.pages import line_replies, live
+from webapp.pages.access import team_view
+from webapp.pages.live import Fragment
+from webapp.registry.models import ModelVersion
+from webapp.review import oversight, queueing
+from webapp.review.models import Revision, State
+
+BATCH = 24
+_FILES_LISTED, _RECENT = 100, 60
+_STATES = [
+    (state.value, state.label)
+    for state in (State.PENDING, State.MISSED, State.ACCEPTED, State.CORRECTED, State.REJECTED)
+]
+
+
+class FiltersForm(forms.Form):
+    state = forms.ChoiceField(choices=_STATES, required=False)
+    asset, model = forms.UUIDField(required=False), forms.UUIDField(required=False)
+    role = forms.ChoiceField(choices=[(role, role) for role in ROLES], required=False)
+    lowest, highest = (forms.FloatField(min_value=0, max_value=100, required=False) for _ in range(2))
+    after = forms.RegexField(r"^-?\d+(\.\d+)?(e-\d\d)?_\d{1,18}$", max_length=60, required=False)
+
+    def filters(self) -> queueing.Filters:
+        """Call it once the form is valid."""
+        given = {
+            name: value for name, value in self.cleaned_data.items() if value not in (None, "") and name != "after"
+        }
+        return queueing.Filters(
+            **{name: value / 100 if name in ("lowest", "highest") else value for name, value in given.items()}
+        )
+
+
+def regions(membership: Membership, query: QueryDict) -> live.Regions:
+    if not membership.may_review:
+        raise Http404
+    left = oversight.backlog(membership.team)["left"]
+    # So that a line which a teammate has just dealt with leaves everyone's queue.
+    recent = Revision.objects.filter(team=membership.team).order_by("-created_at")[:_RECENT]
+    numbers = json.dumps({str(key): number for key, number in reversed(recent.values_list("key", "number")[::1])})
+    return {
+        "notice": [],
+        "left": [Fragment("review/left.html", f"left-{left}", lambda: {"left": left})],
+        "recent": [Fragment("live/data.html", numbers, dict)],
+    }
+
+
+@team_view(Role.REVIEWER)
+@require_safe
+def show(request: HttpRequest, membership: Membership) -> HttpResponse:
+    team, form = membership.team, FiltersForm(request.GET)
+    form.is_valid()
+    busiest = team.summaries.filter(pending__gt=0).order_by("-pending").values_list("asset", flat=True)[:_FILES_LISTED]
+    context = {
+        "chosen": form.cleaned_data,
+        "states": _STATES,
+        "roles": ROLES,
+        "assets": team.assets.filter(pk__in=[*busiest, form.cleaned_data.get("asset")]).order_by("name"),
+        "models": ModelVersion.objects.filter(Exists(Run.objects.filter(reader=OuterRef("pk"), asset__team=team))),
+    }
+    return live.render_page(request, "review/page.html", membership, regions(membership, request.GET), **context)
+
+
+@team_view(Role.REVIEWER)
+@require_safe
+def upcoming(request: HttpRequest, membership: Membership) -> JsonResponse:
+    form = FiltersForm(request.GET)
+    if not form.is_valid():
+        return JsonResponse({"error": f"These filters are not valid: {', '.join(form.errors)}."}, status=422)
+    rank, _, serial = form.cleaned_data["after"].partition("_")
+    found = queueing.upcoming(membership.team, form.filters(), BATCH, (float(rank), int(serial)) if serial else None)
+    return JsonResponse({"lines": [line_replies.line(entry) for entry in found]})

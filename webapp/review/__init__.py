@@ -1,0 +1,1 @@
+"""What people say of the lines, and the text that follows from it."""

@@ -1,0 +1,39 @@
+"""Pictures of a line, and reading a box. Both raise UnreadableFile."""
+
+from webapp.assets import files
+from webapp.assets.models import Asset
+from webapp.detections.models import Page
+from webapp.engine import lines, matching, results, sandbox, stills
+from webapp.engine.unreadable import UnreadableFile
+from webapp.review.results import source_run
+
+
+def of_line(asset: Asset, page: int, line: results.Line, *, surroundings: bool = False) -> bytes:
+    """A JPEG."""
+    polygon, time = place_in_a_still(asset, line)
+    return sandbox.call(stills.surroundings if surroundings else stills.crop, _still(asset, page, time), polygon)
+
+
+def place_in_a_still(asset: Asset, line: results.Line) -> tuple[results.Polygon, float]:
+    """In a video, the middle of the line's time."""
+    time = (line.start + min(line.end, asset.duration or line.end)) / 2
+    return lines.to_polygon(matching.corners_at(line, time)), time
+
+
+def read_box(asset: Asset, page: int, polygon: results.Polygon, time: float) -> results.Line | None:
+    """With the models that read the rest."""
+    run, still = source_run(asset), _still(asset, page, time)
+    if run is None or (asset.is_video and not run.is_current):
+        raise UnreadableFile("The video is still being read.")
+    models = run.locator.path if run.locator else None, run.verifier.path, run.reader.path
+    return sandbox.call(stills.read, still, polygon, run.preset, *models)
+
+
+def _still(asset: Asset, page: int, time: float) -> stills.Still:
+    if asset.is_video:  # a proxy has an index to seek by, which its original may lack
+        proxy = files.proxy(asset)
+        return stills.Still(proxy if proxy.exists() else files.original(asset), asset.width, time)
+    width = Page.objects.filter(run__asset=asset, number=page, error="").values_list("width", flat=True).first()
+    if width is None:
+        raise UnreadableFile("That page has not been read.")
+    return stills.Still(files.preview(asset, page), width)

@@ -1,0 +1,94 @@
+"""Search a team's text: exact hits first and then near ones, each the newest first."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.db import connection
+from django.db.models import Max, Min
+from django.utils import timezone
+
+from webapp.accounts.models import Team
+from webapp.engine import folding
+from webapp.engine.results import ROLES
+from webapp.review.models import Entry
+
+LONGEST_QUERY = 200  # characters
+_LAST_SERIAL = 2**62
+
+
+@dataclass(frozen=True)
+class Query:
+    """`kind` is image or video. The dates are those on which files were added, both included."""
+
+    text: str
+    kind: str = ""
+    role: str = ""
+    since: date | None = None
+    until: date | None = None
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry: Entry
+    is_exact: bool
+
+    @property
+    def cursor(self) -> int:
+        """For `find`, to go on after this hit."""
+        return self.entry.serial if self.is_exact else -self.entry.serial
+
+
+def find(team: Team, query: Query, count: int, after: int | None = None) -> list[Hit]:
+    plain, folded = _fragment(folding.plain(query.text)), _fragment(folding.folded(query.text))
+    if not plain.strip() or (query.kind == "image" and query.role):
+        return []
+    scope = _Scope(team, query)
+    is_past_the_exact = after is not None and after < 0
+    exact = [] if is_past_the_exact else scope.serials("plain", plain, after, count)
+    near = []
+    if len(exact) < count and any(map(str.isalpha, folding.plain(query.text))):  # 100 is not like "look"
+        near = scope.serials(
+            "folded", folded, -after if after and after < 0 else None, count - len(exact), without=plain
+        )
+    entries = Entry.objects.select_related("asset").in_bulk(exact + near)
+    return [Hit(entries[serial], serial in exact) for serial in exact + near if serial in entries]
+
+
+def _fragment(form: str) -> str:
+    """The index holds runs of three characters, so anything shorter is sought as a whole word."""
+    return form if len(form) >= 3 else f" {form} "
+
+
+class _Scope:
+    def __init__(self, team: Team, query: Query) -> None:
+        roles = [query.role] if query.role else {"image": ["--"], "video": list(ROLES)}.get(query.kind, [])
+        any_role = " OR ".join(f'"#{role[:2]}"' for role in roles)
+        self._tags = f'tags: "@{team.pk.hex[:4]}"' + (f" AND tags: ({any_role})" if roles else "")
+        self._where, self._values = "entry.team_id = %s", list[Any]([team.pk.hex])
+        self._first, self._last = 0, _LAST_SERIAL
+        if query.since or query.until:
+            days = (query.since or date(2000, 1, 1), min(query.until or date.max, date(9000, 1, 1)) + timedelta(days=1))
+            start, end = (timezone.make_aware(datetime.combine(day, time())) for day in days)
+            # Serials mostly follow dates, so these bounds spare the index most of its work.
+            bounds = team.summaries.filter(added_at__gte=start, added_at__lt=end).aggregate(
+                first=Min("first_serial"), last=Max("last_serial")
+            )
+            self._first, self._last = bounds["first"] or 0, bounds["last"] or 0
+            self._where += (
+                " AND (SELECT created_at >= %s AND created_at < %s FROM assets_asset WHERE id = entry.asset_id)"
+            )
+            self._values += map(connection.ops.adapt_datetimefield_value, (start, end))
+
+    def serials(self, column: str, fragment: str, before: int | None, count: int, without: str = "") -> list[int]:
+        """A form has no quotation mark in it, so a fragment cannot leave its phrase."""
+        statement = (
+            "SELECT hit.rowid FROM search_index AS hit CROSS JOIN review_entry AS entry ON entry.serial = hit.rowid "
+            f"WHERE search_index MATCH %s AND hit.rowid BETWEEN %s AND %s AND {self._where} "
+            f"{'AND NOT instr(entry.plain, %s)' if without else ''} ORDER BY hit.rowid DESC LIMIT %s"
+        )
+        bounds = self._first, min(self._last, (before or _LAST_SERIAL) - 1)
+        with connection.cursor() as cursor:
+            match = f'{column}: "{fragment}" AND {self._tags}'
+            cursor.execute(statement, [match, *bounds, *self._values, *[without] * bool(without), count])
+            return [serial for (serial,) in cursor.fetchall()]
