@@ -79,6 +79,6 @@ layer.addEventListener("pointerdown", (event) => {
   const run = minus(corners[1], corners[0]);
   const along = run.map((part) => part / Math.hypot(...run));
   const moved = (start, now) => corners.map((corner) => plus(corner, minus(now, start)));
-  drag(event, index < 0 ? moved : (_, now) => between(corners[(index + 2) % 4], now, along), onChange);
+  drag(event, index < 0 ? moved : (start, now) => between(corners[(index + 2) % 4], moved(start, now)[index], along), onChange);
 });
 for (const type of ["region-changed", "click", "wheel"]) viewer.addEventListener(type, () => isDragging || paint(held?.corners));

@@ -21,7 +21,7 @@ def test_a_word_counts_once_and_only_in_its_place():
     tally = Tally()
     tally.add(labels, [Line(place, 1, text, sure) for text, place, sure in [*found, ("blur", box(210, 290), 0.5)]])
     expected = {"words": 3, "precision": 0.5, "recall": 0.6667, "f1": 0.5714, "calibration_error": 0.2333}
-    assert tally.summary() == expected
+    assert tally.summary() == {**expected, "wrong_in_first_fifth": 0}
 
 
 ROW = json.dumps({"image": "a.png", "words": [{"text": pictures.NOTICE, "polygon": box(24, 400, 24, 58)}]})

@@ -5,13 +5,14 @@ import json
 import pytest
 
 from webapp.engine.exports import FORMATS
-from webapp.engine.results import FileResult, Line, PageResult
+from webapp.engine.results import FileResult, Line, PageResult, WordBox
 
 BOX = [[1, 2], [30, 2], [30, 12], [1, 12]]
 
 
 def result(text, file="a.png"):
-    page = PageResult(1, 40, 20, (Line(BOX, 0.9, text, 0.8),), rejected=(Line(BOX, 0.1, "rejected", 0.2),))
+    line = Line(BOX, 0.9, text, 0.8, words=(WordBox(text, 0.8, BOX),))
+    page = PageResult(1, 40, 20, (line,), rejected=(Line(BOX, 0.1, "rejected", 0.2),))
     return FileResult(file, False, {}, (page,))
 
 
