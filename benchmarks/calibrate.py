@@ -10,14 +10,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from sklearn.linear_model import LogisticRegression
+import numpy as np
+from scipy.optimize import minimize
 
 from recognizer.reading import Word
 from webapp.config.terminal import choose_preset
 from webapp.engine import metrics, presets
 from webapp.engine.acceptance import Context, Rule, signs
+from webapp.engine.benchmark import read_labels
 from webapp.engine.documents import open_document
-from webapp.engine.labels import read_labels
 from webapp.engine.pipeline import Pipeline
 
 
@@ -32,20 +33,30 @@ class _Recorder(Rule):
         return float(len(self.seen) - 1)
 
 
-def examples(pipeline: Pipeline, folders: Sequence[Path]) -> Iterator[tuple[tuple[float, ...], bool]]:
+def examples(pipeline: Pipeline, folder: Path) -> Iterator[tuple[list[tuple[float, ...]], bool]]:
+    """The signs of each line's words, and whether the line is right."""
     recorder = _Recorder(**asdict(pipeline.rule))
-    for folder in folders:
-        for path, labels in sorted(read_labels(folder).items())[::2]:
-            with open_document(path) as document:
-                lines = replace(pipeline, rule=recorder).read(document.page(1)).lines
-            for line, verdicts in zip(lines, metrics.judge(labels, lines), strict=True):
-                pairs = zip(line.words, verdicts, strict=True)
-                yield from ((recorder.seen[int(word.confidence)], all(verdict)) for word, verdict in pairs if verdict)
+    for path, labels in sorted(read_labels(folder).items())[::2]:
+        with open_document(path) as document:
+            lines = replace(pipeline, rule=recorder).read(document.page(1)).lines
+        for line, verdicts in zip(lines, metrics.judge(labels, lines), strict=True):
+            if any(verdicts):
+                yield [recorder.seen[int(word.confidence)] for word in line.words], all(map(all, verdicts))
 
 
 def fit(pipeline: Pipeline, folders: Sequence[Path]) -> tuple[float, ...]:
-    found, is_right = zip(*examples(pipeline, folders), strict=True)
-    return tuple(LogisticRegression(C=10, fit_intercept=False).fit(found, is_right).coef_[0].round(2).tolist())
+    """A line's confidence is the product of its words'. Each folder counts equally, however dense its pages."""
+    sets = [list(examples(pipeline, folder)) for folder in folders]
+    lines, is_right, weights = zip(*((*pair, 1 / len(pairs)) for pairs in sets for pair in pairs), strict=True)
+    found, owners = np.concatenate(lines), np.repeat(range(len(lines)), [len(words) for words in lines])
+
+    def loss(values: np.ndarray) -> float:
+        right = -np.bincount(owners, np.logaddexp(0, -found @ values))
+        return float(
+            -np.dot(weights, np.where(is_right, right, np.log(1e-9 - np.expm1(right)))) + 1e-4 * values @ values
+        )
+
+    return tuple(minimize(loss, np.zeros(found.shape[1])).x.round(2).tolist())
 
 
 if __name__ == "__main__":

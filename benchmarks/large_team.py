@@ -26,7 +26,9 @@ def sentences(count: int) -> Iterator[str]:
     from webapp.engine.model_files import WORDS
 
     with presets.builtin().reader.open() as (_, parts):
-        words = np.array(sorted(parts[WORDS].tobytes().decode().split(), key=lambda word: (len(word) < 3, len(word), word)))
+        words = np.array(
+            sorted(parts[WORDS].tobytes().decode().split(), key=lambda word: (len(word) < 3, len(word), word))
+        )
     chances = 1 / np.arange(1, len(words) + 1)
     drawn = _random.choice(len(words), (count, 8), p=chances / chances.sum())
     return (" ".join(words[row[:length]]) for row, length in zip(drawn, _random.integers(2, 9, count), strict=True))

@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import ImageFont
 
 _PROBE_SIZE = 48
+_NOT_TEXT = "symbol dings d050000l marlett initials keyboard keyfont keys icons arrows"
 _UNASSIGNED = "\U0010fffd"  # draws the face's "missing glyph" box
 
 
@@ -28,8 +29,14 @@ def _open(path: Path, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
 
 
-def usable_faces(paths: Iterable[Path], alphabet: str) -> list[Face]:
-    """The faces that draw letters and digits, with the characters that each has."""
+def text_fonts(paths: Iterable[Path]) -> list[Path]:
+    """Some fonts put pictures where the letters should be."""
+    fonts = (path for path in paths if path.suffix.lower() in (".ttf", ".otf", ".ttc"))
+    return [path for path in fonts if not any(name in path.name.lower() for name in _NOT_TEXT.split())]
+
+
+def usable_faces(paths: Iterable[Path], alphabet: str, needed: str = "AZaz09") -> list[Face]:
+    """The faces that draw the `needed` characters, each with those of `alphabet` that it has."""
     faces = []
     for path in paths:
         try:
@@ -38,7 +45,7 @@ def usable_faces(paths: Iterable[Path], alphabet: str) -> list[Face]:
             drawn = frozenset(c for c in alphabet if bytes(font.getmask(c)) not in (b"", missing))
         except OSError:  # a bitmap font, which has no such size
             continue
-        if drawn >= set("AZaz09"):
+        if drawn >= set(needed):
             family, style = font.getname()
             italic = any(word in f"{family} {style}".lower() for word in ("italic", "oblique"))
             faces.append(Face(path, family or path.stem, italic, drawn, not _has_small_letters(font)))

@@ -1,5 +1,6 @@
 """The glyph reader: the eight steps in order, and the search for the best way to cut a line."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +14,7 @@ from recognizer.perceptron import Perceptron
 from recognizer.reading import Character, Reading, Word
 from recognizer.spelling import Choice
 
-_SURE = 0.985  # a reading this confident is not tried again with other ink
+SURE = 0.985  # a reading this confident is not tried again with other ink
 _HOPELESS = 0.25  # nor one this poor with another threshold
 _SURE_OF_DIRECTION = 0.9
 _BREAK_EVEN = 0.55  # a character less confident than this counts against a reading
@@ -27,14 +28,19 @@ _RUNNERS_UP = 3
 _LEAST_RUNNER_UP = 0.002
 
 
-@dataclass(frozen=True)
-class GlyphReader:
-    """`glyphs` has a class for each character of `alphabet`, then one for a wrong cut and one for clutter."""
+class LatticeReader(ABC):
+    """Its classes are the characters of `alphabet`, then one for a wrong cut and one for clutter."""
 
     alphabet: str
-    glyphs: Perceptron
-    gaps: Perceptron
     words: frozenset[str]
+
+    @abstractmethod
+    def _scores(self, strip: np.ndarray, lattice: cuts.Lattice) -> np.ndarray:
+        """Each span's log probability of each class."""
+
+    @abstractmethod
+    def space_odds(self, text: str, columns: np.ndarray) -> list[float]:
+        """The log odds that each gap between these glyphs is a space."""
 
     def read(self, regions: Sequence[Region]) -> list[Reading]:
         readings = map(self._read_line, regions)
@@ -45,10 +51,10 @@ class GlyphReader:
         grey = ink.tone(ink.FRAME.cut_out(*region))
         usual, *others = ink.THRESHOLDS
         best = self._read_ink(grey, usual)
-        if best.confidence < _SURE and _merit(inverse := self._read_ink(-grey, usual)) > _merit(best):
+        if best.confidence < SURE and _merit(inverse := self._read_ink(-grey, usual)) > _merit(best):
             best, grey = inverse, -grey
         for threshold in others:
-            if _HOPELESS < best.confidence < _SURE:
+            if _HOPELESS < best.confidence < SURE:
                 best = max(best, self._read_ink(grey, threshold), key=_merit)
         return best
 
@@ -57,7 +63,7 @@ class GlyphReader:
         if strip is None or not len((lattice := cuts.propose(strip.ink)).spans):
             return Reading()
         columns = lattice.columns
-        scores = self.glyphs.log_probabilities(glyph_features.describe(strip.ink, columns))
+        scores = self._scores(strip.ink, lattice)
         path, choices = self._search(lattice, scores)
         if not path:
             return Reading()
@@ -113,7 +119,7 @@ class GlyphReader:
         """
         first, last = lattice.spans[:, 0], lattice.spans[:, 1] - 1
         alone = first == last
-        chance = np.exp(scores[alone][:, [self.alphabet.index(mark) for mark in _SMALL_MARKS]]).sum(axis=1)
+        chance = np.exp(scores[alone][:, [at for at, c in enumerate(self.alphabet) if c in _SMALL_MARKS]]).sum(axis=1)
         cost = np.zeros(len(lattice.pieces), np.float32)
         cost[first[alone]] = -np.log(np.maximum(1 - chance, _LEAST_DOUBT))
         return np.where(alone, 0, np.maximum(cost[first], cost[last]))
@@ -121,10 +127,10 @@ class GlyphReader:
     def _split_at_spaces(self, path: list[Choice], columns: np.ndarray) -> list[list[Choice]]:
         if len(path) == 1:
             return [path]
-        codes = np.array([self.alphabet.index(choice.text) for choice in path])
-        gaps = spaces.describe_gaps(columns[[choice.span for choice in path]], codes, len(self.alphabet))
-        joined, parted = self.gaps.log_probabilities(gaps).T
-        bounds = spelling.word_bounds("".join(choice.text for choice in path), (parted - joined).tolist(), self.words)
+        text = "".join(choice.text for choice in path)
+        bounds = spelling.word_bounds(
+            text, self.space_odds(text, columns[[choice.span for choice in path]]), self.words
+        )
         return [path[start:end] for start, end in pairwise(bounds)]
 
     @cached_property
@@ -145,6 +151,25 @@ class GlyphReader:
             others = [(self.alphabet[c], row[c]) for c in ranked if c != code and row[c] >= _LEAST_RUNNER_UP]
             characters.append(Character(character, row[code], left, right, tuple(others[:_RUNNERS_UP])))
         return tuple(characters)
+
+
+@dataclass(frozen=True)
+class GlyphReader(LatticeReader):
+    """The shipped one, whose classifier sees each glyph among its neighbours."""
+
+    alphabet: str
+    glyphs: Perceptron
+    gaps: Perceptron
+    words: frozenset[str]
+
+    def _scores(self, strip: np.ndarray, lattice: cuts.Lattice) -> np.ndarray:
+        return self.glyphs.log_probabilities(glyph_features.describe(strip, lattice.columns))
+
+    def space_odds(self, text: str, columns: np.ndarray) -> list[float]:
+        codes = np.array([self.alphabet.index(character) for character in text])
+        joined, parted = self.gaps.log_probabilities(spaces.describe_gaps(columns, codes, len(self.alphabet))).T
+        odds: list[float] = (parted - joined).tolist()
+        return odds
 
 
 def _may_be_upside_down(reading: Reading) -> bool:

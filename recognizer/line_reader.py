@@ -1,12 +1,13 @@
 """Read whole lines with a CTC network: ours or PP-OCR's, which differ only in their diet."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from recognizer import ctc, line_input
+from recognizer.adapter import Adapter
 from recognizer.crops import Frame, Region
 from recognizer.networks import Network
 from recognizer.reading import Reading
@@ -34,37 +35,46 @@ DIETS = {
 
 @dataclass(frozen=True)
 class LineReader:
-    """`classes` names the network's outputs, from the blank."""
+    """`classes` names the network's outputs from the blank, and any that the adapter adds, before the space."""
 
     network: Network
     classes: Sequence[str]
     diet: Diet
     words: frozenset[str]
+    adapter: Adapter | None = None
 
     def read(self, regions: Sequence[Region]) -> list[Reading]:
-        crops = [self.diet.prepare(self.diet.frame.cut_out(*region)) for region in regions]
+        readings = {}
+        for index, (chances, *features), places, height in self.columns(regions):
+            adapted = self.adapter.apply(chances, features[0], len(self.classes)) if self.adapter else chances
+            readings[index] = self._decode(adapted, places, height)
+        return [readings[index] for index in range(len(regions))]
+
+    def columns(self, regions: Sequence[Region]) -> Iterator[tuple[int, list[np.ndarray], np.ndarray, float]]:
+        """In any order: a region's index, and the network's outputs (T, ...) for it.
+
+        With them come the columns' centres (T,) and the line's height, as shares of its length.
+        """
+        frame, crops = self.diet.frame, [self.diet.prepare(self.diet.frame.cut_out(*region)) for region in regions]
         by_width = defaultdict(list)
         for index, crop in enumerate(crops):
             by_width[crop.shape[2] + -crop.shape[2] % _WIDTH_STEP].append(index)
-        readings = {}
         for width, indexes in by_width.items():
             count = max(_BATCH_COLUMNS // width, 1)
             for chosen in (indexes[at : at + count] for at in range(0, len(indexes), count)):
                 batch = np.zeros((len(chosen), *crops[0].shape[:2], width), np.float32)
                 for row, index in zip(batch, chosen, strict=True):
                     row[..., : crops[index].shape[2]] = crops[index]
-                for index, chances in zip(chosen, self.network.run(batch), strict=True):
-                    readings[index] = self._decode(chances, width / len(chances), crops[index].shape[2])
-        return [readings[index] for index in range(len(crops))]
+                for index, *outputs in zip(chosen, *self.network.outputs(batch), strict=True):
+                    length, steps = crops[index].shape[2] - 2 * frame.margin_x, len(outputs[0])
+                    places = ((np.arange(steps) + 0.5) * width / steps - frame.margin_x) / length
+                    yield index, outputs, places, frame.text_height / length
 
-    def _decode(self, chances: np.ndarray, stride: float, width: int) -> Reading:
-        frame = self.diet.frame
-        length = width - 2 * frame.margin_x
-        places = ((np.arange(len(chances)) + 0.5) * stride - frame.margin_x) / length
+    def _decode(self, chances: np.ndarray, places: np.ndarray, height: float) -> Reading:
         turned = 0.0
         if self.diet.tells_direction:
             code = self.classes.index(ctc.UPSIDE_DOWN)
             turned, chances[:, code] = float(chances[:, code].mean()), 0
-        reading = Reading(ctc.decode(chances, self.classes, places, frame.text_height / length, self.words))
+        reading = Reading(ctc.decode(chances, self.classes, places, height, self.words))
         doubt = turned > _TURNED_SHARE if self.diet.tells_direction else reading.confidence < _SURE_OF_DIRECTION
         return Reading(reading.words, doubt)

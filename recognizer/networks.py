@@ -28,5 +28,12 @@ class Network:
         self._input = self._session.get_inputs()[0].name
 
     def run(self, batch: np.ndarray) -> np.ndarray:
-        output: np.ndarray = self._session.run(None, {self._input: batch})[0]
-        return output
+        return self.outputs(batch)[0]
+
+    def outputs(self, batch: np.ndarray) -> list[np.ndarray]:
+        """Raises ValueError if the network does not take such a batch."""
+        try:
+            outputs: list[np.ndarray] = self._session.run(None, {self._input: batch})
+        except (*_LOAD_ERRORS, _state.RuntimeException) as error:
+            raise ValueError(f"the network cannot be run ({str(error).strip()})") from error
+        return outputs

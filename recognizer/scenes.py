@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 
 from recognizer.fonts import Face
-from recognizer.phrases import Phrases
 from recognizer.typesetting import Setting, typeset
 
 SIZE = 384  # pixels, each way
@@ -37,12 +36,12 @@ class Scene:
 
 
 class Painter:
-    def __init__(self, faces: Sequence[Face], phrases: Phrases, photos: Sequence[np.ndarray]) -> None:
+    def __init__(self, faces: Sequence[Face], phrase: Callable[[Random], str], photos: Sequence[np.ndarray]) -> None:
         families: dict[str, list[Face]] = defaultdict(list)
         for face in faces:
             families[face.family].append(face)
         self._families = list(families.values())
-        self._phrases = phrases
+        self._phrase = phrase
         self._photos = photos
 
     def paint(self, seed: int, with_text: bool = True) -> Scene:
@@ -91,7 +90,7 @@ class Painter:
         return bottom
 
     def _fitting_line(self, face: Face, size: float, room: int, random: Random) -> Setting | None:
-        text = self._phrases.line(random)[: int(room / size / 0.6)]
+        text = self._phrase(random)[: int(room / size / 0.6)]
         setting = typeset(text, face, size, random)
         return setting if setting and setting.cover.shape[1] <= room else None
 

@@ -1,19 +1,23 @@
 import functools
+import io
 import shutil
 import uuid
 from types import SimpleNamespace
 
 import pytest
+from celery import current_app
 from django.test import Client
 
-from tests import pictures, pp_ocr
+from tests import lessons, pictures, pp_ocr
 from tests.installation import PASSWORD, stop_for_lack_of
 from webapp.accounts import teams
 from webapp.accounts.models import Membership, Role, User
+from webapp.datasets import curating
 from webapp.detections import library
 from webapp.engine import presets
 from webapp.engine.video.limits import Limits
 from webapp.jobs import claims
+from webapp.jobs.models import Job
 from webapp.review.tasks import take_turn
 
 
@@ -66,6 +70,7 @@ def any_pipeline(request, named_pipeline):
 def people(db, settings, tmp_path):
     """A team with someone in each role, and the admin of another team. Each has a logged-in `client`."""
     settings.MEDIA_ROOT = tmp_path / "media"
+    settings.CACHE_DIR = tmp_path / "cache"
     settings.BROKER_PATH = tmp_path / "broker.sqlite3"
     users = {name: User.objects.create_user(name, password=PASSWORD) for name in (*Role.values, "outsider")}
     team = teams.create_team("Archive", users["admin"])
@@ -115,3 +120,33 @@ def read_again(people):
         return run
 
     return read
+
+
+@pytest.fixture
+def work():
+    """Runs the waiting jobs' tasks in this process, until none is left."""
+
+    def run():
+        while job := Job.objects.filter(state="queued").order_by("created_at").first():
+            current_app.tasks[job.task].apply([str(job.pk)], throw=True)
+
+    return run
+
+
+@pytest.fixture
+def fill(people, work):
+    """Adds to a dataset as its page does: these files in a ZIP, or whatever the fields ask for."""
+
+    def post(dataset, files=None, **fields):
+        sent = {"way": "import", "file": io.BytesIO(lessons.zipped(files))} if files else {}
+        reply = people.reviewer.client.post(f"{people.url}datasets/{dataset.pk}/fill/", sent | fields)
+        work()
+        dataset.refresh_from_db()
+        return reply
+
+    return post
+
+
+@pytest.fixture
+def dataset(people):
+    return lambda kind="lines", name="Displays": curating.create(people.reviewer, name, kind)

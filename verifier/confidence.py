@@ -1,6 +1,7 @@
 """A region's confidence: its windows' scores, weighted by their distance from its centre."""
 
-from collections.abc import Sequence
+import statistics
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -55,3 +56,8 @@ class TextureVerifier:
     def verify(self, strips: Sequence[np.ndarray]) -> np.ndarray:
         """The probability that each strip (16, W, 3) is text."""
         return sigmoid(self.slope * self.confidences(strips) + self.offset)
+
+
+def region_chance(chances: Iterable[float]) -> float:
+    """From the chances of a region's strips: the mean of the best two, since one may fall in a gap."""
+    return statistics.fmean(sorted(chances)[-2:])

@@ -18,10 +18,10 @@ _FARTHEST = 8.0  # pixels; the distance given where a window has no strong edge
 
 def windows(strip: np.ndarray, feature: str) -> np.ndarray:
     """One feature vector for each window of a colour strip (16, W, 3): (N, size), from left to right."""
-    return FEATURES[feature](_grey(strip)).astype(np.float32, copy=False)
+    return FEATURES[feature](grey_levels(strip)).astype(np.float32, copy=False)
 
 
-def _grey(strip: np.ndarray) -> np.ndarray:
+def grey_levels(strip: np.ndarray) -> np.ndarray:
     """Grey levels along the axis of most contrast, with unit deviation, the rarer extreme positive."""
     colours = strip.reshape(-1, 3).astype(np.float32)
     colours -= np.array(cv2.mean(strip)[:3], np.float32)

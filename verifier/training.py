@@ -1,107 +1,173 @@
-"""Fit and calibrate a verifier on labelled strips."""
+"""Fit a verifier's classifier on labelled windows, with cross-validation."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
-from sklearn.model_selection import GroupKFold, GroupShuffleSplit, cross_val_score
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
-from verifier import features
 from verifier.classifiers import Mlp, Svm
-from verifier.confidence import TextureVerifier
+from verifier.features import STEP
 
 HIDDEN_UNITS = 400
-FOLDS = 4
 MOST_VECTORS = 2500  # scoring takes time in proportion
+SEARCH_WINDOWS = 6000  # cross-validation takes the first so many
+MOST_EXACT = 12_000  # windows; the exact fit holds every pair's kernel value
 _PENALTY = 4.0
 _WIDTHS = (0.18, 0.25, 0.35, 0.5, 0.7, 1.0)  # tried as multiples of the typical distance between windows
-_SEARCH_WINDOWS = 6000  # the search holds every pair's kernel value
+_NEWTON_STEPS, _CHUNK = 6, 4096
+_EPOCHS, _MOST_SHOWN = 60, 2_000_000  # a larger set gets fewer epochs: the MLP sees so many windows in all
+_LOOKS = 1.5  # a region's overlapping windows tell about as much as so many separate ones
+
+Folds = Sequence[tuple[np.ndarray, np.ndarray]]
+
+
+class Watcher(Protocol):
+    """Any of these may raise to stop the work."""
+
+    def advance(self, share: float) -> None: ...
+
+    def fold(self, name: str, error: float) -> None: ...
+
+    def loss(self, value: float) -> None: ...
 
 
 @dataclass(frozen=True)
-class Trained:
-    """A verifier, and its errors on the sources that were held out of its training."""
+class Fitted:
+    """`slope` turns a region's confidence into log odds. `method` says how it was fitted, in a sentence."""
 
-    verifier: TextureVerifier
-    window_error: float
-    region_error: float
+    classifier: Svm | Mlp
+    slope: float
+    method: str
 
 
-def train(
-    strips: Sequence[np.ndarray],
-    is_text: np.ndarray,
-    sources: np.ndarray,
-    *,
-    feature: str,
-    classifier: str,
-    seed: int,
-) -> Trained:
-    """Fit on one window of each strip. A fifth of the sources is held out to calibrate and measure."""
-    random = np.random.default_rng(seed)
-    windows = np.stack([random.choice(features.windows(strip, feature)) for strip in strips])
-    fitted, held = next(GroupShuffleSplit(1, test_size=0.2, random_state=seed).split(windows, groups=sources))
-    fitted = random.permutation(fitted)
+def fit(windows: np.ndarray, is_text: np.ndarray, folds: Folds, classifier: str, seed: int, watcher: Watcher) -> Fitted:
+    """`windows` (N, D) are in random order, and `folds` index the first SEARCH_WINDOWS of them."""
+    searched, truth = windows[:SEARCH_WINDOWS].astype(np.float32), is_text[:SEARCH_WINDOWS]
     model: Svm | Mlp
-    if classifier == "svm":
-        search = fitted[:_SEARCH_WINDOWS]
-        sigma = best_width(windows[search], is_text[search], sources[search])
-        model = reduce_svm(fit_svm(windows[fitted], is_text[fitted], sigma), windows[fitted], MOST_VECTORS, seed)
+    if classifier == "mlp":
+        scores = np.zeros(len(truth))
+        for number, (inside, outside) in enumerate(folds, 1):
+            watcher.advance(0.1 * number / len(folds))
+            scores[outside] = as_mlp(*fit_mlp(searched[inside], truth[inside], seed)).scores(searched[outside])
+            watcher.fold(f"Fold {number}", float(np.mean((scores[outside] >= 0) != truth[outside])))
+        model = as_mlp(*fit_mlp(windows, is_text, seed, watcher))
+        method = f"An MLP of {HIDDEN_UNITS} sigmoid units, on {len(windows):,} windows."
     else:
-        model = fit_mlp(windows[fitted], is_text[fitted], seed)
-    verifier = TextureVerifier(feature, model)
-    confidences = verifier.confidences([strips[index] for index in held])
-    curve = LogisticRegression(C=100, class_weight="balanced").fit(confidences[:, None], is_text[held])
-    return Trained(
-        replace(verifier, slope=float(curve.coef_[0, 0]), offset=float(curve.intercept_[0])),
-        window_error=float(np.mean((model.scores(windows[held]) >= 0) != is_text[held])),
-        region_error=float(np.mean((confidences >= 0) != is_text[held])),
-    )
+        sigma, scores = best_width(searched, truth, folds, watcher)
+        method = f"An RBF SVM of width {sigma:.3g}, on {len(windows):,} windows"
+        if len(windows) > MOST_EXACT:
+            model = approximate_svm(windows, is_text, sigma, seed, watcher)
+            method += f", by a Nyström approximation with {MOST_VECTORS:,} centres."
+        else:
+            exact = fit_svm(windows.astype(np.float32), is_text, sigma)
+            model = reduce_svm(exact, windows.astype(np.float32), MOST_VECTORS, seed)
+            method += "." if model is exact else f", reduced from {len(exact.vectors):,} to {MOST_VECTORS:,} vectors."
+    curve = LogisticRegression(fit_intercept=False).fit(scores[:, None], truth)
+    return Fitted(model, max(float(curve.coef_[0, 0]), 0.1) * STEP * _LOOKS, method)
 
 
-def best_width(windows: np.ndarray, is_text: np.ndarray, sources: np.ndarray) -> float:
-    """Try every kernel width on every fold, with folds that share no source."""
+def best_width(windows: np.ndarray, is_text: np.ndarray, folds: Folds, watcher: Watcher) -> tuple[float, np.ndarray]:
+    """Try every kernel width on every fold. Gives the best, and its score for each window that a fold left out."""
     squared = euclidean_distances(windows, squared=True)
-    typical = float(np.sqrt(np.median(squared)))
-
-    def accuracy(sigma: float) -> float:
-        machine, kernel = SVC(C=_PENALTY, kernel="precomputed"), np.exp(-squared / (2 * sigma**2))
-        return float(cross_val_score(machine, kernel, is_text, groups=sources, cv=GroupKFold(FOLDS)).mean())
-
-    return max((typical * width for width in _WIDTHS), key=accuracy)
+    typical, tried = float(np.sqrt(np.median(squared))) or 1.0, {}
+    for done, sigma in enumerate(typical * width for width in _WIDTHS):
+        kernel, scores = np.exp(-squared / np.float32(2 * sigma**2)), np.zeros(len(windows))
+        for number, (inside, outside) in enumerate(folds, 1):
+            watcher.advance(0.5 * (done + number / len(folds)) / len(_WIDTHS))
+            machine = SVC(C=_PENALTY, kernel="precomputed").fit(kernel[inside][:, inside], is_text[inside])
+            scores[outside] = machine.decision_function(kernel[outside][:, inside])
+            watcher.fold(f"Width {sigma:.3g}", float(np.mean((scores[outside] >= 0) != is_text[outside])))
+        tried[sigma] = scores
+    return max(tried.items(), key=lambda pair: np.sum((pair[1] >= 0) == is_text))
 
 
 def fit_svm(windows: np.ndarray, is_text: np.ndarray, sigma: float) -> Svm:
-    machine = SVC(C=_PENALTY, gamma=1 / (2 * sigma**2), cache_size=1500).fit(windows, is_text)
-    return Svm(*_single(machine.support_vectors_, machine.dual_coef_[0], machine.intercept_[0], sigma))
+    machine = SVC(C=_PENALTY, kernel="precomputed").fit(_kernel(windows, windows, sigma), is_text)
+    return Svm(*_single(windows[machine.support_], machine.dual_coef_[0], machine.intercept_[0], sigma))
 
 
 def reduce_svm(machine: Svm, windows: np.ndarray, most: int, seed: int) -> Svm:
     """A machine of at most `most` vectors that scores `windows` nearly as `machine` does."""
     if len(machine.vectors) <= most:
         return machine
-    vectors = KMeans(most, init="random", max_iter=10, random_state=seed).fit(windows).cluster_centers_
-    kernel = rbf_kernel(windows, vectors, gamma=1 / (2 * float(machine.sigma) ** 2))
-    fit = Ridge(alpha=1e-3).fit(kernel.astype(float), machine.scores(windows))
-    return Svm(*_single(vectors, fit.coef_, fit.intercept_, machine.sigma))
+    vectors = _centres(windows, most, seed)
+    kernel = _kernel(windows, vectors, float(machine.sigma))
+    ridge = Ridge(alpha=1e-3).fit(kernel.astype(float), machine.scores(windows))
+    return Svm(*_single(vectors, ridge.coef_, ridge.intercept_, machine.sigma))
 
 
-def fit_mlp(windows: np.ndarray, is_text: np.ndarray, seed: int) -> Mlp:
+def approximate_svm(
+    windows: np.ndarray, is_text: np.ndarray, sigma: float, seed: int, watcher: Watcher, most: int = MOST_VECTORS
+) -> Svm:
+    """Newton's method on the squared hinge loss, over `most` fixed centres. Memory does not grow with the windows."""
+    vectors = _centres(windows[: 12 * most].astype(np.float32), most, seed)
+    signs, solution = np.where(is_text, 1, -1).astype(np.float32), np.zeros(most + 1)
+    normal = np.pad(_kernel(vectors, vectors, sigma).astype(float), (0, 1)) / _PENALTY + 1e-4 * np.eye(most + 1)
+    pull, counted = np.zeros(most + 1), np.zeros(len(windows), bool)
+    for step in range(_NEWTON_STEPS):
+        loss = 0.0
+        for part in _chunks(len(windows)):
+            watcher.advance(0.5 + 0.5 * (step + part.start / len(windows)) / _NEWTON_STEPS)
+            kernel = np.pad(
+                _kernel(windows[part].astype(np.float32), vectors, sigma), ((0, 0), (0, 1)), constant_values=1
+            )
+            slack = np.maximum(1 - signs[part] * (kernel @ solution.astype(np.float32)), 0)
+            # Only the windows that entered or left the margin change the equations.
+            for sign, changed in ((1, (slack > 0) & ~counted[part]), (-1, (slack == 0) & counted[part])):
+                rows = kernel[changed].astype(float)
+                normal += sign * (rows.T @ rows)
+                pull += sign * (signs[part][changed] @ rows)
+            counted[part], loss = slack > 0, loss + float(slack @ slack)
+        watcher.loss(loss / len(windows))
+        solution = np.linalg.solve(normal, pull)
+    return Svm(*_single(vectors, solution[:-1], solution[-1], sigma))
+
+
+def fit_mlp(
+    windows: np.ndarray, is_text: np.ndarray, seed: int, watcher: Watcher | None = None
+) -> tuple[MLPClassifier, np.ndarray, float]:
+    """The estimator, which takes `(windows - mean) / scale`, with that mean and scale."""
+    sample = windows[:SEARCH_WINDOWS].astype(np.float32)
+    mean, scale = sample.mean(axis=0), float(sample.std(axis=0).mean()) or 1.0
+    batch = int(np.clip(len(windows) // 10, 1, 200))
     network = MLPClassifier(
-        (HIDDEN_UNITS,),
-        activation="logistic",
-        learning_rate_init=0.005,
-        early_stopping=True,
-        n_iter_no_change=50,
-        max_iter=500,
-        random_state=seed,
-    ).fit(windows, is_text)
+        (HIDDEN_UNITS,), "logistic", alpha=0.001, learning_rate_init=0.01, batch_size=batch, random_state=seed
+    )
+    epochs, random = max(min(_EPOCHS, _MOST_SHOWN // len(windows)), 3), np.random.default_rng(seed)
+    for epoch in range(epochs):
+        for part in np.array_split(random.permutation(len(windows)), -(-len(windows) // (8 * _CHUNK))):
+            network.partial_fit((windows[part].astype(np.float32) - mean) / scale, is_text[part], classes=[False, True])
+        # scikit-learn has no schedule for Adam, and no public way to change its rate.
+        network._optimizer.learning_rate_init = network.learning_rate_init * (1 - (epoch + 1) / epochs)
+        if watcher:
+            watcher.loss(float(network.loss_))
+            watcher.advance(0.1 + 0.9 * (epoch + 1) / epochs)
+    return network, mean, scale
+
+
+def as_mlp(network: MLPClassifier, mean: np.ndarray, scale: float) -> Mlp:
     (hidden, weights), (hidden_bias, bias) = network.coefs_, network.intercepts_
-    return Mlp(*_single(hidden, hidden_bias, weights[:, 0], bias[0]))
+    return Mlp(*_single(hidden / scale, hidden_bias - mean @ hidden / scale, weights[:, 0], bias[0]))
+
+
+def _centres(windows: np.ndarray, count: int, seed: int) -> np.ndarray:
+    centres: np.ndarray = KMeans(count, init="random", max_iter=10, random_state=seed).fit(windows).cluster_centers_
+    return centres
+
+
+def _kernel(windows: np.ndarray, vectors: np.ndarray, sigma: float) -> np.ndarray:
+    kernel: np.ndarray = rbf_kernel(windows, vectors, gamma=1 / (2 * sigma**2))
+    return kernel
+
+
+def _chunks(count: int) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK))
 
 
 def _single(*values: np.ndarray | float) -> list[np.ndarray]:

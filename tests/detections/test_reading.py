@@ -5,7 +5,7 @@ import pytest
 from django.db.models import ProtectedError
 
 from tests import pictures
-from webapp.assets import files
+from webapp.assets import files, store
 from webapp.detections import library, stored
 from webapp.detections.models import Line, Run
 from webapp.engine import presets
@@ -33,7 +33,9 @@ def test_a_run_stores_what_the_pipeline_gave(add, neural, pp_ocr_folder, monkeyp
         preset = presets.pretrained(pp_ocr_folder)
     run = add()
     assert (run.state, run.is_current) == ("done", True)
-    assert tuple(map(stored.as_result, run.pages.get().lines.filter(rejected=False))) == neural.read(pictures.sign()).lines
+    assert (
+        tuple(map(stored.as_result, run.pages.get().lines.filter(rejected=False))) == neural.read(pictures.sign()).lines
+    )
     assert run.model_names == preset.model_names
 
 
@@ -64,7 +66,7 @@ def test_a_broken_page_leaves_the_others_read_and_is_named(add):
 
 def test_a_file_that_went_missing_fails_its_job_with_the_cause(add):
     run = add(read=False)
-    files.original(run.asset).unlink()
+    store.path(files.original(run.asset)).unlink()
     assert "cannot be opened" in take_turn(run).job.error
 
 
@@ -89,5 +91,5 @@ def test_deleting_an_asset_while_it_is_read_leaves_nothing(add, people):
         tasks.take_turn(claim)
 
     claims.perform(str(run.job_id), "test", deleted_midway)
-    assert not files.folder(run.asset).exists()
+    assert not store.path(files.folder(run.asset)).exists()
     assert (Job.objects.count(), Run.objects.count(), Line.objects.count()) == (0, 0, 0)

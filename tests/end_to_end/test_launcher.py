@@ -93,7 +93,7 @@ def test_after_the_workers_are_killed_each_job_ends_with_one_result(busy, victim
 
 
 def test_work_goes_on_after_an_idle_pool_process_is_killed(installation):
-    owner = installation.start("--workers=1").first_user()
+    owner = installation.start("--workers=1", "--trainers=0").first_user()
     for count, text in enumerate(("Before", "After"), 1):
         owner.upload(pictures.encode(pictures.sign(text)))
         wait_for(lambda n=count: len(installation.rows("SELECT 1 FROM jobs_job WHERE state = 'done'")) == n, text)

@@ -5,9 +5,11 @@ import pytest
 
 from tests import pictures
 from webapp.engine import benchmark, presets
-from webapp.engine.labels import Label, LabelError, read_labels
+from webapp.engine.benchmark import read_labels
 from webapp.engine.metrics import Tally
 from webapp.engine.results import Line
+from webapp.engine.samples.labels import Label
+from webapp.engine.samples.sample import DatasetError
 
 
 def box(left, right, top=0, bottom=20):
@@ -57,7 +59,7 @@ def test_the_report_has_accuracy_time_and_memory(folder, verifies):
     ],
 )
 def test_a_fault_in_the_labels_is_named_with_its_row(folder, text, cause):
-    with pytest.raises(LabelError, match=cause):
+    with pytest.raises(DatasetError, match=cause):
         read_labels(folder(text))
 
 

@@ -61,7 +61,7 @@ def materials(tmp_path):
     font.write_bytes(ImageFont.load_default(12).font_bytes)
     words = dict.fromkeys(["gate", "opens", "on", "monday", "harbour", "road"], 1.0)
     photos = [np.asarray(pictures.texture(seed, (600, 600))) for seed in range(12)]
-    return Materials(Painter(usable_faces([font], ALPHABET), Phrases(words), photos), sorted(words), {})
+    return Materials(Painter(usable_faces([font], ALPHABET), Phrases(words).line, photos), sorted(words), {})
 
 
 def test_the_recipe_trains_models_that_read(materials, tmp_path):

@@ -6,8 +6,12 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from tests import clips
+from tests import clips, lessons
 from webapp.accounts import links
+from webapp.datasets import curating
+from webapp.engine import presets
+from webapp.engine.training.settings import Settings
+from webapp.registry import training, versions
 
 PUBLIC = {"healthz", "setup", "join", "login"}
 PERSONAL = {"home", "logout", "password", "new-team"}
@@ -22,6 +26,9 @@ LEAST_ROLE = {
     "retry-job": "member",
     "fetch-models": "member",
     "dismiss-models": "member",
+    "try-version": "member",
+    **dict.fromkeys(("new-dataset", "fill", "seal", "edit-sample", "train", "trial"), "reviewer"),
+    **dict.fromkeys(("delete-dataset", "choose-models", "roll-back", "read-all", "upload-model", "activate"), "admin"),
     "change-role": "admin",
     "remove-member": "admin",
     "invite": "admin",
@@ -35,6 +42,11 @@ READ_ROLE = {
     "audit": "admin",
 }
 OF_VIDEO = {"play", "convert", "read-again"}
+REPLIES = {
+    "upload": 400,
+    "job": 302,
+    **dict.fromkeys(("act", "fill", "edit-sample", "upload-model", "try-version"), 422),
+}
 ROLES = ["viewer", "member", "reviewer", "admin"]
 
 
@@ -51,7 +63,23 @@ TEAM_ROUTES = {name: route for name, route in routes() if name not in PUBLIC | P
 
 
 @pytest.fixture
-def address(people, add, name):
+def learnt(people, dataset, fill):
+    """The ids of a dataset, and of all that comes of one."""
+    fill(made := dataset(), lessons.labelled(lessons.displays(14, seed=0)))
+    sealed = curating.seal(made, people.admin)
+    return {
+        "dataset_id": made.pk,
+        "sample_id": made.present[0].pk,
+        "sealed_id": sealed.pk,
+        "training_id": training.start(sealed, people.admin, Settings("reader")).pk,
+        "version_id": versions.numbered(
+            versions.stored(people.team, people.admin.user, presets.shipped("verifier"))
+        ).pk,
+    }
+
+
+@pytest.fixture
+def address(people, add, learnt, name):
     run = add(clips.encode(clips.subtitled([], 0.2)), read=False) if name in OF_VIDEO else add()
     links.invite(people.admin, "viewer")
     values = {
@@ -62,7 +90,8 @@ def address(people, add, name):
         "invitation_id": people.team.invitations.get().pk,
         "line_id": getattr(run.asset.entries.first(), "id", None),
         "number": 1,
-        "format_name": "text",
+        "format_name": "jsonl",
+        **learnt,
     }
     return lambda route, **other: re.sub(r"<\w+:(\w+)>", lambda name: str((values | other)[name[1]]), route)
 
@@ -85,7 +114,7 @@ def test_every_url_checks_the_team_and_the_role(people, address, name):
     for role in ROLES[:least]:
         assert getattr(getattr(people, role).client, method)(url, sent).status_code == 403
     allowed = getattr(getattr(people, ROLES[least]).client, method)(url, sent)
-    assert allowed.status_code == {"get": 200, "post": {"upload": 400, "act": 422}.get(name, 302)}[method]
+    assert allowed.status_code == REPLIES.get(name, 302 if method == "post" else 200)
 
 
 @pytest.mark.parametrize("name", LEAST_ROLE)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from tests import pictures
 from tests.pictures import NOTICE, encode, sign
-from webapp.assets import files
+from webapp.assets import files, store
 from webapp.assets.models import Asset
 from webapp.jobs import queue, recovery
 from webapp.jobs.models import Job
@@ -34,10 +34,10 @@ def test_the_same_file_twice_is_one_asset_and_one_job(people):
 def test_deleting_frees_the_files_of_that_team_only(people, add):
     ours = add().asset
     theirs = Asset.objects.get(pk=upload(people.outsider, encode(sign())).json()["id"])
-    assert len(list(files.folder(ours).iterdir())) == 3
+    assert len(list(store.path(files.folder(ours)).iterdir())) == 3
     people.member.client.post(f"{people.url}assets/{ours.pk}/delete/")
-    assert not files.folder(ours).exists()
-    assert files.original(theirs).read_bytes() == encode(sign())
+    assert not store.path(files.folder(ours)).exists()
+    assert store.path(files.original(theirs)).read_bytes() == encode(sign())
     assert not people.team.jobs.exists()
     assert upload(people.member, encode(sign())).status_code == 201
 

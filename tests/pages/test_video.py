@@ -9,7 +9,7 @@ import pytest
 
 from tests import clips
 from tests.clips import BRIDGE, DAWN, DIALOGUE, encode, subtitled
-from webapp.assets import files, proxies
+from webapp.assets import files, proxies, store
 from webapp.assets.models import Proxy
 from webapp.detections.models import Line
 from webapp.jobs import claims, queue
@@ -84,7 +84,7 @@ def test_no_text_and_partly_read_and_failed_are_told_apart(people, add):
     assert Proxy.objects.get().asset == damaged.asset  # a browser would stop at the damage
 
     failed = add(encode(subtitled([], 2)), read=False)
-    files.original(failed.asset).unlink()
+    store.path(files.original(failed.asset)).unlink()
     finish(failed.job, take_turn)
     assert "The file cannot be opened" in get(people, failed).text
 
@@ -98,11 +98,15 @@ def test_what_browsers_cannot_play_gets_a_proxy_that_is_made_in_turns_and_goes_w
     assert finish(run.asset.proxy.job, proxies.take_turn) > 3
     assert "<video" in get(people, run).text
     assert get(people, run, "play?proxy")["Content-Type"] == "video/mp4"
-    assert {path.name for path in files.folder(run.asset).iterdir()} == {"original", "thumbnail.jpg", "proxy.mp4"}
+    assert {path.name for path in store.path(files.folder(run.asset)).iterdir()} == {
+        "original",
+        "thumbnail.jpg",
+        "proxy.mp4",
+    }
     assert f"assets/{run.asset_id}/" in people.viewer.client.get(f"{people.url}jobs/?state=done").text
     with django_capture_on_commit_callbacks(execute=True):
         people.member.client.post(f"{people.url}assets/{run.asset_id}/delete/")
-    assert (Job.objects.count(), files.folder(run.asset).exists()) == (0, False)
+    assert (Job.objects.count(), store.path(files.folder(run.asset)).exists()) == (0, False)
 
 
 def read_again(people, run, **fields):

@@ -6,8 +6,10 @@ from sklearn.svm import SVC
 from tests import pictures
 from verifier import features, training
 from verifier.candidates import find_lines, strips
-from verifier.confidence import TextureVerifier
+from verifier.confidence import Regions, TextureVerifier
 from webapp.engine import geometry
+from webapp.engine.training import folds, verifiers
+from webapp.engine.training.monitor import Monitor
 
 SIZES = {"distance-map": 256, "derivatives": 512, "constant-variance": 256, "dct": 64}
 
@@ -66,8 +68,20 @@ def test_a_reduced_machine_is_smaller_and_agrees():
 
 def test_cross_validation_takes_a_narrow_kernel_for_a_fine_pattern():
     windows = np.random.default_rng(0).uniform(0, 4, (600, 2))
-    sources = np.arange(600) % 8
-    assert training.best_width(windows, windows.astype(int).sum(axis=1) % 2 == 0, sources) < 0.7
+    split = folds.by_source(np.arange(600) % 8)
+    assert training.best_width(windows, windows.astype(int).sum(axis=1) % 2 == 0, split, Monitor())[0] < 0.7
+
+
+def test_the_approximation_for_large_sets_agrees_with_the_exact_machine():
+    windows = np.random.default_rng(0).normal(size=(3000, 3)).astype(np.float32)
+    is_text, monitor = np.linalg.norm(windows, axis=1) > 1.5, Monitor()
+    approximate = training.approximate_svm(windows, is_text, 1.5, 0, monitor, most=60)
+    assert len(approximate.vectors) == 60
+    assert (
+        np.mean((approximate.scores(windows) > 0) == (training.fit_svm(windows, is_text, 1.5).scores(windows) > 0))
+        > 0.98
+    )
+    assert monitor.losses[-1] < monitor.losses[0] / 4
 
 
 def test_a_regions_confidence_is_the_gaussian_sum_of_its_windows(pipeline):
@@ -81,11 +95,16 @@ def test_a_regions_confidence_is_the_gaussian_sum_of_its_windows(pipeline):
 @pytest.mark.parametrize("classifier", ["svm", "mlp"])
 @pytest.mark.parametrize("feature", SIZES)
 def test_every_pairing_learns_to_tell_text_from_texture(labelled, feature, classifier):
-    trained = training.train(*labelled, feature=feature, classifier=classifier, seed=0)
-    assert trained.region_error < 0.3  # guessing gives 0.5
-    assert trained.verifier.verify([strip_of(word) for word in ("Unseen", "Northern", "BAKERY")]).mean() > 0.5
+    found, is_text, sources = labelled
+    regions = Regions.of([strip for strip, source in zip(found, sources, strict=True) if source >= 5], feature)
+    order = np.random.default_rng(0).permutation(len(regions.index))[:1200]
+    owners = np.flatnonzero(sources >= 5)[regions.index[order]]
+    fitted = verifiers.fit(regions.windows[order], is_text[owners], sources[owners], classifier, 0, Monitor())
+    verifier = TextureVerifier(feature, fitted.classifier, fitted.slope)
+    assert np.mean(((verifier.verify(found) >= 0.5) != is_text)[sources < 5]) < 0.3  # guessing gives 0.5
+    assert verifier.verify([strip_of(word) for word in ("Unseen", "Northern", "BAKERY")]).mean() > 0.5
     if classifier == "mlp":
-        assert trained.verifier.classifier.hidden.shape == (SIZES[feature], 400)
+        assert verifier.classifier.hidden.shape == (SIZES[feature], 400)
 
 
 def test_the_shipped_verifier_keeps_text_and_drops_texture(pipeline, labelled):

@@ -1,17 +1,14 @@
 """Take a file into a team's library, and out again."""
 
 import hashlib
-import shutil
-import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from uuid import UUID
 
-from django.conf import settings
 from django.db import transaction
 
 from webapp.accounts.models import Membership, Team
-from webapp.assets import files
+from webapp.assets import files, store
 from webapp.assets.models import Asset
 from webapp.engine.inspection import inspect
 
@@ -21,9 +18,8 @@ def add(chunks: Iterable[bytes], name: str, by: Membership, on_new: Callable[[As
 
     `on_new` runs in the transaction that creates the asset.
     """
-    with tempfile.TemporaryDirectory(dir=settings.INCOMING_DIR) as scratch:
-        incoming = Path(scratch, "incoming")
-        sha256 = _receive(chunks, incoming)
+    with store.scratch() as incoming:
+        sha256 = receive(chunks, incoming)
         same = Asset.objects.filter(team=by.team, sha256=sha256)
         if known := same.first():
             return known, False
@@ -41,8 +37,8 @@ def add(chunks: Iterable[bytes], name: str, by: Membership, on_new: Callable[[As
                 **found.facts,
             )
             on_new(asset)
-            files.write(files.thumbnail(asset), found.thumbnail)
-            incoming.replace(files.original(asset))
+            store.write(files.thumbnail(asset), found.thumbnail)
+            store.put(files.original(asset), incoming)
     return asset, True
 
 
@@ -56,8 +52,8 @@ def remove(asset: Asset) -> None:
 def _free_files(asset: Asset) -> None:
     _lock_files(asset.team_id)
     uploaded_again = Asset.objects.filter(team_id=asset.team_id, sha256=asset.sha256).exists()
-    if not uploaded_again and files.folder(asset).exists():
-        shutil.rmtree(files.folder(asset))
+    if not uploaded_again:
+        store.remove(files.folder(asset))
 
 
 def _lock_files(team_id: UUID) -> None:
@@ -65,11 +61,12 @@ def _lock_files(team_id: UUID) -> None:
     Team.objects.select_for_update().get(pk=team_id)
 
 
-def _receive(chunks: Iterable[bytes], path: Path) -> str:
+def receive(chunks: Iterable[bytes], path: Path) -> str:
+    """Gives the SHA-256."""
     digest = hashlib.sha256()
     with path.open("wb") as file:
         for chunk in chunks:
             digest.update(chunk)
             file.write(chunk)
-    files.flush(path)
+    store.flush(path)
     return digest.hexdigest()

@@ -1,13 +1,9 @@
 """A proxy job's work: make a copy of a video that browsers play, from where the job left off."""
 
-import shutil
-import tempfile
 import time
 from pathlib import Path
 
-from django.conf import settings
-
-from webapp.assets import files
+from webapp.assets import files, store
 from webapp.assets.models import Proxy
 from webapp.engine.unreadable import UnreadableFile
 from webapp.engine.video import proxies
@@ -22,22 +18,25 @@ _JOINING = 0.98  # the job's progress when its parts are done
 
 def take_turn(claim: Claim) -> None:
     proxy = Proxy.objects.select_related("asset").get(job=claim.job)
-    with tempfile.TemporaryDirectory(dir=settings.INCOMING_DIR) as folder:
-        scratch = Path(folder, "proxy")
+    with store.scratch() as scratch:
         try:
-            video = open_video(files.original(proxy.asset))
+            video = open_video(store.path(files.original(proxy.asset)))
             while proxy.place or not proxy.parts:
                 _write_part(claim, proxy, video, scratch)
                 if proxy.place and claim.turn_is_over:
                     return
         except UnreadableFile as error:
             raise JobFailed(str(error)) from error
-        parts = [files.proxy_part(proxy.asset, number) for number in range(proxy.parts)]
+        parts = [store.path(_part(proxy, number)) for number in range(proxy.parts)]
         proxies.join(parts, scratch, lambda: claim.report("converting", _JOINING))
-        files.flush(scratch)
+        store.flush(scratch)
         with claim.last_step():
-            scratch.replace(files.proxy(proxy.asset))
-    shutil.rmtree(parts[0].parent, ignore_errors=True)
+            store.put(files.proxy(proxy.asset), scratch)
+    store.remove(files.proxy_parts(proxy.asset))
+
+
+def _part(proxy: Proxy, number: int) -> str:
+    return f"{files.proxy_parts(proxy.asset)}/{number}.nut"
 
 
 def _write_part(claim: Claim, proxy: Proxy, video: Video, scratch: Path) -> None:
@@ -50,10 +49,8 @@ def _write_part(claim: Claim, proxy: Proxy, video: Video, scratch: Path) -> None
         return time.monotonic() - started < _PART_SECONDS and not claim.turn_is_over
 
     place = proxies.write_part(video, scratch, proxy.place, spare_cores(), go_on)
-    files.flush(scratch)
+    store.flush(scratch)
     with claim.step(progress):  # a deleted asset fails here, and leaves no part behind
-        part = files.proxy_part(proxy.asset, proxy.parts)
-        part.parent.mkdir(exist_ok=True)
-        scratch.replace(part)
+        store.put(_part(proxy, proxy.parts), scratch)
         proxy.place, proxy.parts = place, proxy.parts + 1
         proxy.save(update_fields=["place", "parts"])

@@ -22,7 +22,7 @@ def listen(host: str, port: int) -> socket.socket:
     return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
 
 
-def serve(listener: socket.socket, host: str, worker_count: int) -> None:
+def serve(listener: socket.socket, host: str, readers: int, trainers: int) -> None:
     """Raises ModelFileError."""
     name = f"[{host}]" if ":" in host else host
     if host in ("0.0.0.0", "::"):
@@ -37,7 +37,7 @@ def serve(listener: socket.socket, host: str, worker_count: int) -> None:
 
     # No access log: the addresses of one-time links are secrets.
     config = uvicorn.Config(application, lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=3)
-    with supervisor.workers(worker_count):
+    with supervisor.workers(readers, trainers):
         print(f"Textsift keeps its data in {settings.DATA_DIR}. Ctrl-C stops it.")
         if token := links.issue_setup_token():
             print("Create the first account with this link, which works once:")

@@ -18,6 +18,7 @@ _FRONT_END = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_DIR = data_folder()
 MEDIA_ROOT = DATA_DIR / "media"
+CACHE_DIR = DATA_DIR / "cache"
 INCOMING_DIR = FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 INCOMING_DIR.mkdir(mode=0o700, exist_ok=True)
@@ -55,6 +56,7 @@ INSTALLED_APPS = [
     "webapp.accounts",
     "webapp.jobs",
     "webapp.assets",
+    "webapp.datasets",
     "webapp.registry",
     "webapp.detections",
     "webapp.review",

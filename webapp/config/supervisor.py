@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 from webapp.config.threads import ONE_CORE
 from webapp.jobs import recovery
+from webapp.jobs.models import Queue
 from webapp.jobs.ticker import Ticker
 
 logger = logging.getLogger(__name__)
@@ -21,15 +22,16 @@ Process = subprocess.Popen[bytes]
 
 
 @contextmanager
-def workers(count: int) -> Iterator[None]:
-    """Run `count` workers for the length of the block. Jobs in hand then go back to the queue."""
-    processes = [_start() for _ in range(count)]
+def workers(readers: int, trainers: int) -> Iterator[None]:
+    """Run so many workers on each queue for the length of the block. Jobs in hand then go back to the queue."""
+    queues = [Queue.READING] * readers + [Queue.TRAINING] * trainers
+    processes = [_start(queue) for queue in queues]
 
     def replace_the_dead() -> None:
         for index, process in enumerate(processes):
             if process.poll() is not None:
                 logger.warning("A worker ended with status %s. Starting another.", process.returncode)
-                processes[index] = _start()
+                processes[index] = _start(queues[index])
                 _end(process, crashed=True)
 
     try:
@@ -40,14 +42,14 @@ def workers(count: int) -> Iterator[None]:
             process.terminate()  # an idle worker ends by itself; a busy one is not waited for
         for process in processes:
             with suppress(subprocess.TimeoutExpired):
-                process.wait(_STOP_SECONDS / count)
+                process.wait(_STOP_SECONDS / len(processes))
         for process in processes:
             _end(process, crashed=False)
 
 
-def _start() -> Process:
+def _start(queue: str) -> Process:
     """In a process group of its own, so that Ctrl-C reaches only this process."""
-    command = [sys.executable, "-P", "-m", "webapp.config.worker"]
+    command = [sys.executable, "-P", "-m", "webapp.config.worker", queue]
     environment = os.environ | ONE_CORE
     return subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment, start_new_session=True

@@ -1,10 +1,10 @@
-"""What `textsift read` prints: results on standard output, progress and notices on standard error."""
+"""What the commands print: results on standard output, progress and notices on standard error."""
 
 import io
 import sys
 import time
-from collections.abc import Collection, Iterable
-from contextlib import closing
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -12,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskProgressC
 from webapp.engine import batch, presets, pretrained
 from webapp.engine.exports import FORMATS
 from webapp.engine.results import FileFailure, FileResult
+from webapp.engine.training.monitor import Monitor
 from webapp.engine.video.limits import Limits
 
 _console = Console(stderr=True)
@@ -44,6 +45,14 @@ def choose_preset(name: str) -> presets.Preset:
     finally:
         if bar.tasks:
             bar.stop()
+
+
+@contextmanager
+def monitor_with_a_bar() -> Iterator[Monitor]:
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=_console, transient=True, disable=not _console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        yield Monitor(lambda monitor: bar.update(task, description=monitor.stage.capitalize(), completed=monitor.share))
 
 
 def print_readings(

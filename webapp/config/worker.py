@@ -9,20 +9,25 @@ from typing import Any
 import django
 
 _POOL_CHECK_SECONDS = 0.25
+_TRAINING_NICENESS = 10  # it gets about a tenth of a core that a reader wants too
 
 
-def main() -> None:
+def main(queue: str) -> None:
+    if queue == "training":
+        os.nice(_TRAINING_NICENESS)
     django.setup()
     from webapp.config.celery import app
     from webapp.jobs import recovery
     from webapp.jobs.ticker import Ticker
 
     name = recovery.worker_name(os.getpid())
-    worker: Any = app.Worker(hostname=name, concurrency=1, pool="prefork", quiet=True, loglevel="WARNING")
+    worker: Any = app.Worker(
+        hostname=name, queues=[queue], concurrency=1, pool="prefork", quiet=True, loglevel="WARNING"
+    )
     pool_processes: set[int] = set()
 
     def keep_house() -> None:
-        recovery.beat(name)
+        recovery.beat(name, queue)
         recovery.sweep()
 
     def check_pool() -> None:
@@ -49,4 +54,4 @@ def _end() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

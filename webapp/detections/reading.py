@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from webapp.assets import files
+from webapp.assets import files, store
 from webapp.detections import stored, watching
 from webapp.detections.models import Page, Run
 from webapp.engine import presets, previews
@@ -28,7 +28,7 @@ def take_turn(claim: Claim, on_page: Callable[[Run, int], None], on_done: Callab
 
 
 def _read_pages(claim: Claim, run: Run, on_page: Callable[[Run, int], None], on_done: Callable[[Run], None]) -> None:
-    with open_document(files.original(run.asset)) as document:
+    with open_document(store.path(files.original(run.asset))) as document:
         for number in range(run.pages.count() + 1, document.page_count + 1):
             _read_page(claim, run, document, number, on_page)
             if claim.turn_is_over and number < document.page_count:
@@ -56,7 +56,7 @@ def _read_page(claim: Claim, run: Run, document: Document, number: int, on_page:
     result = presets.ready(_preset(run), recovery.spare_cores()).read(picture, number, report)
     preview = previews.to_jpeg(picture, previews.PREVIEW_PIXELS)
     with claim.step(number / count):  # a deleted asset fails here, and leaves no preview behind
-        files.write(files.preview(run.asset, number), preview)
+        store.write(files.preview(run.asset, number), preview)
         stored.save_page(run, result)
         on_page(run, number)
 

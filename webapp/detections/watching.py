@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
 
-from webapp.assets import files
+from webapp.assets import files, store
 from webapp.assets.models import Asset
 from webapp.assets.tasks import request_proxy
 from webapp.detections import stored
@@ -22,7 +22,7 @@ _SAVE_SECONDS, _QUIET_SAVE_SECONDS = 0.5, 3.0  # between saves: with new lines t
 
 def take_turn(claim: Claim, run: Run, preset: Preset, on_done: Callable[[Run], None]) -> None:
     """Raises UnreadableFile."""
-    video = open_video(files.original(run.asset))
+    video = open_video(store.path(files.original(run.asset)))
     work = reading.Reading(video, preset, run.limits, spare_cores(), run.place)
     found: list[Line] = []
     saved_at = time.monotonic()

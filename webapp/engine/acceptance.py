@@ -77,7 +77,9 @@ def signs(word: Word, context: Context) -> tuple[float, ...]:
     """What foretells that a word is right."""
     chance = math.prod(character.confidence for character in word.characters)
     reader = math.log((chance + 1e-3) / (1 - min(chance, 1) + 1e-4))
-    return 1, reader, _odds(context.verifier_score), _odds(context.locator_score), word.listed
+    stages = reader, _odds(context.verifier_score), _odds(context.locator_score)
+    # A long listed word is seldom an accident, and a short line is often a logo or a fragment.
+    return 1, *stages, word.listed, word.listed * math.log(len(word.text)), math.log(max(context.length, 1))
 
 
 def _odds(chance: float) -> float:
@@ -107,9 +109,9 @@ GLYPHS = Rule(
     enough=1.0,
     shortest=2,
     settled=0.96,
-    calibration=(-0.1, 0.45, 0.0, 0.0, 1.62),
+    calibration=(-0.1, 0.45, 0.0, 0.0, 1.62, 0.0, 0.0),
 )
-OWN_NETWORK = replace(GLYPHS, break_even=0.8, calibration=(-0.64, 0.52, 0.29, 0.0, 1.31))
+OWN_NETWORK = replace(GLYPHS, break_even=0.8, calibration=(-1.38, 0.62, 0.37, 0.0, -3.04, 2.49, 0.12))
 PP_OCR = Rule(
     gate=0.0,  # this locator offers so little clutter that reading all of it costs less than a lost line
     break_even=0.78,
@@ -121,5 +123,5 @@ PP_OCR = Rule(
     enough=1.5,
     shortest=1,
     settled=0.9,
-    calibration=(-3.02, 0.54, 0.13, 0.92, 1.39),
+    calibration=(-3.02, 0.54, 0.13, 0.92, 1.39, 0.0, 0.0),
 )

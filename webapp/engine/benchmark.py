@@ -3,19 +3,38 @@
 import resource
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from webapp.engine import batch
-from webapp.engine.labels import LabelError, read_labels
 from webapp.engine.metrics import Tally
 from webapp.engine.presets import Preset
 from webapp.engine.results import FileFailure, FileResult
+from webapp.engine.samples import box_formats, bundles
+from webapp.engine.samples.labels import Label
+from webapp.engine.samples.sample import DatasetError
 
+_LABELS = "labels.jsonl"
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
 
 
+def read_labels(folder: Path) -> dict[Path, Sequence[Label]]:
+    """Raises DatasetError."""
+    labels: dict[Path, Sequence[Label]] = {}
+    with bundles.opened(folder) as bundle:
+        if _LABELS not in bundle.names:
+            raise DatasetError(f"{folder} holds no {_LABELS}.")
+        for (where, _), each in zip(bundle.rows(_LABELS), box_formats.jsonl(bundle, _LABELS), strict=True):
+            if (path := folder / bundle.spelt[each.picture]) in labels:
+                raise DatasetError(f"{where}: {each.picture} is listed twice.")
+            labels[path] = each.labels
+    if not labels:
+        raise DatasetError(f"{_LABELS} lists no pictures.")
+    return labels
+
+
 def measure(folder: Path, preset: Preset, first: int | None) -> dict[str, object]:
-    """Raises LabelError or ModelFileError."""
+    """Raises DatasetError or ModelFileError."""
     labels = read_labels(folder)
     pictures = sorted(labels)[:first]
     started = time.perf_counter()
@@ -24,7 +43,7 @@ def measure(folder: Path, preset: Preset, first: int | None) -> dict[str, object
     tally = Tally()
     for path, result in zip(pictures, results, strict=True):
         if isinstance(result, FileFailure):
-            raise LabelError(f"{result.file}: {result.error}")
+            raise DatasetError(f"{result.file}: {result.error}")
         if isinstance(result, FileResult):
             tally.add(labels[path], result.pages[0].lines)
     peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))

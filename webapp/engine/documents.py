@@ -62,11 +62,16 @@ class Document(Protocol):
 @contextmanager
 def open_document(path: Path) -> Iterator[Document]:
     """Check a file's kind and limits from its headers alone. Raises UnreadableFile."""
-    with open_file(path) as file:
-        with _decoding():
-            document = _identify(file)
-        with closing(document):
-            yield document
+    with open_file(path) as file, read_document(file) as document:
+        yield document
+
+
+@contextmanager
+def read_document(file: BinaryIO) -> Iterator[Document]:
+    with _decoding():
+        document = _identify(file)
+    with closing(document):
+        yield document
 
 
 def _identify(file: BinaryIO) -> "_Picture | _Pdf":

@@ -72,10 +72,10 @@ def _json_line(record: object) -> str:
 def _csv(result: FileResult) -> str:
     return _csv_rows(
         (
-            _as_text(result.file),
+            to_cell(result.file),
             page.number,
             number,
-            _as_text(line.text),
+            to_cell(line.text),
             line.confidence,
             *(value for corner in line.polygon for value in corner),
             *((line.start, line.end, line.role) if result.timing else [""] * 3),
@@ -91,9 +91,13 @@ def _csv_rows(rows: Iterable[Iterable[object]]) -> str:
     return out.getvalue()
 
 
-def _as_text(cell: str) -> str:
+def to_cell(cell: str) -> str:
     """An apostrophe stops a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+
+
+def from_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and to_cell(cell[1:]) == cell else cell
 
 
 FORMATS = {

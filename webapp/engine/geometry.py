@@ -54,6 +54,15 @@ def enclose(boxes: np.ndarray, direction: np.ndarray, margin: float = 0) -> np.n
     return rectangle((low + high) / 2 @ frame, direction, *(high - low + 2 * margin * (high - low)[1]))
 
 
+def as_rectangle(points: np.ndarray) -> np.ndarray:
+    """The rectangle around a labelled outline (N, 2). Four corners that run clockwise tell the text's direction."""
+    outline = points.astype(np.float32)
+    if len(points) == 4 and cv2.contourArea(outline, oriented=True) > 0:
+        return enclose(points, points[1] - points[0] + points[2] - points[3])
+    turn = math.radians((cv2.minAreaRect(outline)[2] + 45) % 90 - 45)
+    return enclose(points, np.array([math.cos(turn), math.sin(turn)]))
+
+
 def stretch(corners: np.ndarray, start: float, end: float) -> np.ndarray:
     """The part of a box between two shares of its length."""
     top, bottom = corners[1] - corners[0], corners[2] - corners[3]

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from webapp.engine import geometry
-from webapp.engine.labels import Label
 from webapp.engine.results import Line, Polygon
+from webapp.engine.samples.labels import Label
 
 _MOST_THICKNESS_RATIO = 5  # or one box around the whole picture would be in every place
 _CONFIDENCE_BINS = 10

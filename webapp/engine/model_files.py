@@ -17,6 +17,7 @@ from numpy.lib.npyio import NpzFile
 
 FORMAT_VERSION = 1
 NETWORK, WORDS = "network.onnx", "words"  # parts
+LARGEST = 500 * 10**6  # bytes
 _MANIFEST = "manifest.json"
 
 
@@ -80,6 +81,8 @@ class ModelFile:
         """The manifest and the parts. A part that the caller finds missing or wrong is reported as the file's fault."""
         try:
             with NpzFile(io.BytesIO(self.content), allow_pickle=False) as parts:
+                if parts.zip and sum(entry.file_size for entry in parts.zip.infolist()) > LARGEST:
+                    raise ModelFileError(f"{self.origin} unpacks to more than {LARGEST // 10**6} MB.")
                 manifest = json.loads(bytes(parts[_MANIFEST]))
                 if (version := manifest["format"]) > FORMAT_VERSION:
                     raise ModelFileError(f"{self.origin} was written by a newer Textsift (model format {version}).")
@@ -87,5 +90,5 @@ class ModelFile:
                     needed = " or ".join(kinds)
                     raise ModelFileError(f"{self.origin} holds a {manifest['kind']} model, not a {needed} model.")
                 yield manifest, parts
-        except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
+        except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise ModelFileError(f"{self.origin} is not a model that Textsift can use: {error}") from error

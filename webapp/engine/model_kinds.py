@@ -5,10 +5,14 @@ from dataclasses import fields
 
 import numpy as np
 
+from recognizer.adapter import Adapter
+from recognizer.glyph_classifiers import Classifier, PairwiseSvm, Tree
 from recognizer.glyph_reader import GlyphReader
 from recognizer.line_reader import DIETS, LineReader
+from recognizer.lone_glyphs import SIDE
 from recognizer.networks import Network
 from recognizer.perceptron import Perceptron
+from recognizer.taught_reader import TaughtGlyphs, TaughtReader
 from verifier.classifiers import CLASSIFIERS
 from verifier.confidence import TextureVerifier
 from webapp.engine import acceptance
@@ -36,9 +40,47 @@ def pack_verifier(verifier: TextureVerifier, training: Training) -> ModelFile:
 
 
 def pack_glyph_reader(reader: GlyphReader, training: Training) -> ModelFile:
+    manifest, arrays = _glyph_reader_parts(reader)
+    return ModelFile.pack("The new glyph reader", {**manifest, "training": training}, arrays)
+
+
+def _glyph_reader_parts(reader: GlyphReader) -> tuple[dict[str, object], dict[str, np.ndarray]]:
     arrays = {**reader.glyphs.to_arrays("glyphs"), **reader.gaps.to_arrays("gaps"), WORDS: _word_list(reader.words)}
-    manifest = {"kind": "glyphs", "name": "glyphs-mlp", "alphabet": reader.alphabet, "training": training}
-    return ModelFile.pack("The new glyph reader", manifest, arrays)
+    return {"kind": "glyphs", "name": "glyphs-mlp", "alphabet": reader.alphabet}, arrays
+
+
+def pack_taught_reader(reader: TaughtReader, classifier: str, training: Training) -> ModelFile:
+    """It holds the shipped glyph reader too, so that it reads the same in every release."""
+    taught, model = reader.taught, reader.taught.classifier
+    if isinstance(model, Perceptron):
+        arrays = model.to_arrays("taught", np.float32)
+    else:
+        arrays = {f"taught-{field.name}": getattr(model, field.name) for field in fields(model)}
+        arrays |= {"taught-vectors": model.vectors.astype(np.float16)} if isinstance(model, PairwiseSvm) else {}
+    about: dict[str, object] = {"alphabet": taught.alphabet, "features": taught.features, "classifier": classifier}
+    about |= {"sharpness": taught.sharpness, "handicap": reader.handicap}
+    manifest, shipped = _glyph_reader_parts(taught.shipped)
+    manifest |= {"name": f"glyphs-{classifier}-{'-'.join(taught.features)}", "taught": about, "training": training}
+    return ModelFile.pack("The new glyph reader", manifest, {**shipped, **arrays, "extents": taught.extents})
+
+
+def pack_adapted_reader(
+    base: ModelFile, network: bytes, reader: LineReader, preset: str, training: Training
+) -> ModelFile:
+    """`network` is that of `base`, with its column features as a second output."""
+    if reader.adapter is None:
+        raise ValueError("The reader has no adapter.")
+    with base.open("lines") as (manifest, parts):
+        manifest |= {
+            "name": f"{manifest['name']}-adapted",
+            "classes": reader.classes,
+            "preset": preset,
+            "training": training,
+        }
+        arrays = {**reader.adapter.perceptron.to_arrays("adapter", np.float32), "codes": reader.adapter.codes}
+        return ModelFile.pack(
+            "The new line reader", manifest, {NETWORK: network, WORDS: parts[WORDS], **arrays}, compress=False
+        )
 
 
 def pack_line_reader(network: bytes, classes: Sequence[str], words: Iterable[str], training: Training) -> ModelFile:
@@ -64,13 +106,59 @@ def load_locator(file: ModelFile, threads: int) -> NetworkLocator:
 
 def load_reader(file: ModelFile, threads: int) -> tuple[Reader, acceptance.Rule]:
     """The reader, and the rule that judges what it reads."""
-    with file.open("glyphs", "lines") as (manifest, parts):
-        words = frozenset(parts[WORDS].tobytes().decode().split())
+    with file.open("glyphs", "lines") as (manifest, _):
         if manifest["kind"] == "lines":
-            network = Network(bytes(parts[NETWORK]), threads)
-            if network.output_size != len(manifest["classes"]) or max(map(len, manifest["classes"])) > 1:
-                raise ValueError("its alphabet does not fit its network")
-            reader = LineReader(network, manifest["classes"], DIETS[manifest["diet"]], words)
-            return reader, {"grey": acceptance.OWN_NETWORK, "bgr": acceptance.PP_OCR}[manifest["diet"]]
+            return load_line_reader(file, threads), {"grey": acceptance.OWN_NETWORK, "bgr": acceptance.PP_OCR}[
+                manifest["diet"]
+            ]
+        return load_taught_reader(file) if "taught" in manifest else load_glyph_reader(file), acceptance.GLYPHS
+
+
+def load_line_reader(file: ModelFile, threads: int) -> LineReader:
+    with file.open("lines") as (manifest, parts):
+        network, classes = Network(bytes(parts[NETWORK]), threads), manifest["classes"]
+        adapter = Adapter(Perceptron.from_arrays(parts, "adapter"), parts["codes"]) if "codes" in parts else None
+        fits = network.output_size <= len(classes) if adapter else network.output_size == len(classes)
+        if not fits or max(map(len, classes)) > 1:
+            raise ValueError("its alphabet does not fit its network")
+        return LineReader(network, classes, DIETS[manifest["diet"]], _words(parts), adapter)
+
+
+def load_glyph_reader(file: ModelFile) -> GlyphReader:
+    with file.open("glyphs") as (manifest, parts):
         glyphs, gaps = (Perceptron.from_arrays(parts, prefix) for prefix in ("glyphs", "gaps"))
-        return GlyphReader(manifest["alphabet"], glyphs, gaps, words), acceptance.GLYPHS
+        return GlyphReader(manifest["alphabet"], glyphs, gaps, _words(parts))
+
+
+def load_taught_reader(file: ModelFile) -> TaughtReader:
+    with file.open("glyphs") as (manifest, parts):
+        about, shipped = manifest["taught"], load_glyph_reader(file)
+        model: Classifier = Perceptron.from_arrays(parts, "taught") if "taught0" in parts else _classifier(parts)
+        taught = TaughtGlyphs(
+            about["alphabet"],
+            tuple(about["features"]),
+            model,
+            float(about["sharpness"]),
+            parts["extents"],
+            shipped,
+            shipped.words,
+        )
+        if taught.classify(np.zeros((1, SIDE, SIDE), np.float32)).shape[1] != len(taught.alphabet) + 1:
+            raise ValueError("its alphabet does not fit its classifier")
+        return TaughtReader(taught, float(about["handicap"]))
+
+
+def _classifier(parts: Mapping[str, np.ndarray]) -> Classifier:
+    if "taught-vectors" in parts:
+        return PairwiseSvm(*(parts[f"taught-{field.name}"].astype(np.float32) for field in fields(PairwiseSvm)))
+    return Tree(*(parts[f"taught-{field.name}"] for field in fields(Tree)))
+
+
+def _words(parts: Mapping[str, np.ndarray]) -> frozenset[str]:
+    return frozenset(parts[WORDS].tobytes().decode().split())
+
+
+def own_preset(file: ModelFile) -> str:
+    """The preset that a team's reader was trained for, if it is one."""
+    with file.open() as (manifest, _):
+        return "classic" if "taught" in manifest else str(manifest.get("preset", ""))

@@ -28,6 +28,10 @@ class Preset:
         return model_names(self.name, self.locator, self.verifier if self.verifies else "none", self.reader)
 
 
+def from_files(name: str, locator: Path | None, verifier: Path, reader: Path) -> Preset:
+    return Preset(name, ModelFile.read(locator) if locator else None, ModelFile.read(verifier), ModelFile.read(reader))
+
+
 def cores() -> int:
     """Those that this process may use: OpenCV heeds a container's quota."""
     return cv2.getNumberOfCPUs()
@@ -57,20 +61,20 @@ def model_names(preset: str, locator: object, verifier: object, reader: object) 
 
 
 def classic() -> Preset:
-    return Preset("classic", None, _shipped("verifier"), _shipped("glyphs"))
+    return Preset("classic", None, shipped("verifier"), shipped("glyphs"))
 
 
 def builtin() -> Preset:
-    return Preset("builtin", None, _shipped("verifier"), _shipped("line-reader"))
+    return Preset("builtin", None, shipped("verifier"), shipped("line-reader"))
 
 
 @cache
 def pretrained(folder: Path) -> Preset:
     """From a folder that holds PP-OCR's `det/` and `rec/`. Raises ModelFileError."""
-    locator, reader = paddle.locator(folder / "det"), paddle.reader(folder / "rec", _shipped("glyphs"))
-    return Preset("pretrained", locator, _shipped("verifier"), reader)
+    locator, reader = paddle.locator(folder / "det"), paddle.reader(folder / "rec", shipped("glyphs"))
+    return Preset("pretrained", locator, shipped("verifier"), reader)
 
 
 @cache
-def _shipped(name: str) -> ModelFile:
+def shipped(name: str) -> ModelFile:
     return ModelFile.read(SHIPPED / f"{name}.zip")

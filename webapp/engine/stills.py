@@ -34,13 +34,13 @@ class Still:
 
 def crop(still: Still, polygon: Polygon) -> bytes:
     """A JPEG of the line, level."""
-    pixels, corners = _place(still, polygon)
+    pixels, corners = place(still, polygon)
     return previews.to_jpeg(Image.fromarray(_CROP.cut_out(pixels, corners)), _SHOWN_PIXELS)
 
 
 def surroundings(still: Still, polygon: Polygon) -> bytes:
     """A JPEG of the whole frame, or of a part of the page, with the line's box drawn in."""
-    pixels, corners = _place(still, polygon)
+    pixels, corners = place(still, polygon)
     reach = max(_REACH * geometry.height(corners), 100)
     part = boxes.common(boxes.grown(boxes.around(corners), 1.5 * reach, reach), boxes.of(pixels))
     part = part if still.time is None and boxes.area(part) else boxes.of(pixels)
@@ -54,11 +54,10 @@ def read(
 ) -> Line | None:
     """What these model files make of a box that a person drew. None if they read nothing."""
     from webapp.engine import presets  # a process that only crops has no need of the networks
-    from webapp.engine.model_files import ModelFile
     from webapp.engine.video.looking import Looker
 
-    files = ModelFile.read(locator) if locator else None, ModelFile.read(verifier), ModelFile.read(reader)
-    looker, (pixels, corners) = Looker(presets.ready(presets.Preset(preset, *files))), _place(still, polygon)
+    looker = Looker(presets.ready(presets.from_files(preset, locator, verifier, reader)))
+    pixels, corners = place(still, polygon)
     drawn = Line(lines.to_polygon(corners), 0)
     # People draw loosely, so each closer fit is tried too.
     fits = (
@@ -71,7 +70,7 @@ def read(
     return max(found, key=lambda line: sum(glyph.confidence - 0.7 for glyph in line.characters), default=None)
 
 
-def _place(still: Still, polygon: Polygon) -> tuple[np.ndarray, np.ndarray]:
+def place(still: Still, polygon: Polygon) -> tuple[np.ndarray, np.ndarray]:
     pixels = _pixels(still)
     corners = np.array(polygon, float) * (pixels.shape[1] / still.width)
     if min(geometry.height(corners), geometry.length(corners)) < 1:  # it was clipped to the picture's edge

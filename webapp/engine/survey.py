@@ -1,6 +1,5 @@
 """One pass over a picture's candidates: score them, and read each place once, whichever way up it lies."""
 
-import statistics
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -9,6 +8,7 @@ import numpy as np
 
 from recognizer.reading import Reading
 from verifier.candidates import STRIP_HEIGHT, strips
+from verifier.confidence import region_chance
 from webapp.engine import geometry, lines
 from webapp.engine.acceptance import Context, Rule
 from webapp.engine.lines import PlacedWord
@@ -44,13 +44,12 @@ class Survey:
         return bool(self._merit_by_turns[1:].max() >= _PLAINLY_TURNED + 4 * self._merit_by_turns[0])
 
     def verify(self, candidates: Sequence[Candidate], verifier: Verifier, tick: Callable[[float], None]) -> list[float]:
-        """Each candidate's score: the mean of its best two strips, since one may fall in a gap."""
         scores: list[float] = []
         while chunk := candidates[len(scores) : len(scores) + _VERIFIED_AT_ONCE]:
             tick(len(scores) / len(candidates))
             samples = [strips(*self._picture.around(candidate.corners, STRIP_HEIGHT)) for candidate in chunk]
             chances = iter(verifier.verify([strip for sample in samples for strip in sample]).tolist())
-            scores += [statistics.fmean(sorted(islice(chances, len(sample)))[-2:]) for sample in samples]
+            scores += [region_chance(islice(chances, len(sample))) for sample in samples]
         return scores
 
     def read(self, candidates: Sequence[Candidate], scores: Sequence[float]) -> Iterator[float]:

@@ -45,10 +45,13 @@ class Claim:
         self._asked_at, self._must_yield = self._started, False
 
     @contextmanager
-    def step(self, progress: float) -> Iterator[None]:
-        """A transaction for saving results. Raises Superseded unless this attempt still holds the job."""
+    def step(self, progress: float, *, resumable: bool = True) -> Iterator[None]:
+        """A transaction for saving results. Raises Superseded unless this attempt still holds the job.
+
+        A job that would start again from nothing is not `resumable`, and its steps do not make up for lost workers.
+        """
         with transaction.atomic():
-            self._change(progress=progress, interruptions=0)
+            self._change(progress=progress, **({"interruptions": 0} if resumable else {}))
             yield
 
     @contextmanager
@@ -69,7 +72,9 @@ class Claim:
         if not self.job.is_long:
             return now - self._started >= TURN_SECONDS
         if not self._must_yield and now - self._asked_at >= _REPORT_SECONDS:
-            waiting = Job.objects.filter(state=State.QUEUED, sent_at__lt=timezone.now() - _UNCLAIMED)
+            waiting = Job.objects.filter(
+                queue=self.job.queue, state=State.QUEUED, sent_at__lt=timezone.now() - _UNCLAIMED
+            )
             next_is_long = waiting.order_by("is_long").values_list("is_long", flat=True).first()
             allowed = LONG_TURN_SECONDS[-1 if next_is_long is None else next_is_long]
             self._asked_at, self._must_yield = now, now - self._started >= allowed

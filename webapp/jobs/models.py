@@ -1,6 +1,6 @@
 from django.db import models
 
-from webapp.accounts.models import Record, Team, User
+from webapp.accounts.models import Record, Role, Team, User
 
 
 class State(models.TextChoices):
@@ -11,10 +11,18 @@ class State(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+class Queue(models.TextChoices):
+    """Each has workers of its own, so that training never starves reading."""
+
+    READING = "reading"
+    TRAINING = "training"
+
+
 class Job(Record):
     team = models.ForeignKey(Team, models.CASCADE, related_name="jobs")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     task = models.CharField(max_length=100)  # a Celery task that takes the job's id
+    queue = models.CharField(max_length=16, choices=Queue, default=Queue.READING)
     title = models.TextField()
     is_long = models.BooleanField(default=False)  # it gives way to every job that is not
 
@@ -54,6 +62,11 @@ class Job(Record):
         return self.state in (State.QUEUED, State.RUNNING)
 
     @property
+    def steering_role(self) -> str:
+        """Who may cancel and retry it."""
+        return Role.REVIEWER if self.queue == Queue.TRAINING else Role.MEMBER
+
+    @property
     def may_retry(self) -> bool:
         return self.state in (State.FAILED, State.CANCELLED)
 
@@ -62,6 +75,7 @@ class Worker(models.Model):
     """A Celery worker's last sign of life."""
 
     name = models.CharField(max_length=300, primary_key=True)
+    queue = models.CharField(max_length=16, choices=Queue)
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

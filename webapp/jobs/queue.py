@@ -8,14 +8,24 @@ from django.db.models import F
 from django.utils import timezone
 
 from webapp.accounts.models import Team, User
-from webapp.jobs.models import Job, Pulse, State
+from webapp.jobs.models import Job, Pulse, Queue, State
 
 _FIRST, _LAST = 0, 9  # priorities
 
 
 @transaction.atomic
-def enqueue(task: str, title: str, team: Team, by: User | None, *, is_long: bool = False) -> Job:
-    job = Job.objects.create(team=team, created_by=by, task=task, title=title, is_long=is_long, sent_at=timezone.now())
+def enqueue(
+    task: str, title: str, team: Team, by: User | None, *, is_long: bool = False, queue: Queue = Queue.READING
+) -> Job:
+    job = Job.objects.create(
+        team=team,
+        created_by=by,
+        task=task,
+        title=title,
+        is_long=is_long or queue == Queue.TRAINING,
+        queue=queue,
+        sent_at=timezone.now(),
+    )
     announce(job.team_id)
     _send(job)
     return job
@@ -62,4 +72,6 @@ def announce(team_id: UUID) -> None:
 def _send(job: Job) -> None:
     # Robust: a failure is logged, not raised, because the sweeper sends again whatever the broker lacks.
     priority = _LAST if job.is_long else _FIRST
-    transaction.on_commit(lambda: current_app.send_task(job.task, [str(job.pk)], priority=priority), robust=True)
+    transaction.on_commit(
+        lambda: current_app.send_task(job.task, [str(job.pk)], queue=job.queue, priority=priority), robust=True
+    )

@@ -14,11 +14,12 @@ from django.utils.html import format_html
 
 from webapp.accounts.models import Event, Membership, Team, Token, User
 from webapp.assets.models import Asset
+from webapp.datasets.models import Dataset, DatasetVersion
 from webapp.detections import stored
 from webapp.detections.models import Line, Run
 from webapp.engine.unreadable import UnreadableFile
 from webapp.jobs.models import Job
-from webapp.registry.models import ModelVersion
+from webapp.registry.models import Activation, ModelVersion
 from webapp.review import pictures
 from webapp.review.models import Check, Entry, Revision
 
@@ -93,7 +94,10 @@ _LISTED: dict[Any, tuple[str, ...]] = {
     Asset: ("name", "team", "size", "uploaded_by", "created_at"),
     Job: ("title", "team", "state", "attempt", "error", "created_at"),
     Run: ("asset", "preset", "reader", "is_current", "created_at"),
-    ModelVersion: ("name", "kind", "sha256"),
+    Dataset: ("name", "team", "kind", "created_at"),
+    DatasetVersion: ("dataset", "number", "trained", "held_out", "author", "created_at"),
+    ModelVersion: ("name", "kind", "team", "number", "sha256"),
+    Activation: ("team", "number", "verb", "author", "created_at"),
     Entry: ("text", "asset", "state", "confidence"),
     Revision: ("text", "asset", "verb", "author", "created_at"),
     Check: ("asset", "page", "author", "created_at"),

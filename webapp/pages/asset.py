@@ -1,7 +1,6 @@
 """An asset's page and its files."""
 
 from functools import cache
-from pathlib import Path
 from uuid import UUID
 
 from django.contrib import messages
@@ -14,7 +13,7 @@ from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
-from webapp.assets import files
+from webapp.assets import files, store
 from webapp.assets.models import Asset
 from webapp.detections import library
 from webapp.detections.models import Page, Run
@@ -25,6 +24,7 @@ from webapp.pages.downloads import saved_as
 from webapp.pages.forms import ReadingForm
 from webapp.pages.live import Fragment
 from webapp.registry.defaults import PresetUnavailable
+from webapp.registry.models import PRESETS
 from webapp.review import entries
 from webapp.review.models import State, Summary
 from webapp.review.results import source_run
@@ -90,7 +90,7 @@ def show(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpRe
     parts = regions(membership, request.GET, asset_id)
     may_delete = run.asset.may_be_deleted_by(membership)
     template = "video/page.html" if run.asset.is_video else "asset/picture_page.html"
-    context = {"asset": run.asset, "run": run, "may_delete": may_delete, "roles": ROLES, "presets": ReadingForm.PRESETS}
+    context = {"asset": run.asset, "run": run, "may_delete": may_delete, "roles": ROLES, "presets": PRESETS}
     return live.render_page(request, template, membership, parts, **context)
 
 
@@ -117,9 +117,10 @@ def preview(request: HttpRequest, membership: Membership, asset_id: UUID, number
     return _jpeg(request, files.preview(_asset(membership, asset_id), number))
 
 
-def _jpeg(request: HttpRequest, path: Path) -> HttpResponse:
+def _jpeg(request: HttpRequest, name: str) -> HttpResponse:
     """A browser may keep the picture, but must ask each time, so that access is checked each time."""
     try:
+        path = store.path(name)
         tag = f'"{path.stat().st_mtime_ns}"'
         response = get_conditional_response(request, tag) or HttpResponse(path.read_bytes(), "image/jpeg")
     except OSError:

@@ -9,10 +9,12 @@ from django.conf import settings
 from django.urls import Resolver404, resolve
 
 from webapp.accounts import tokens
+from webapp.accounts.models import Role
 from webapp.detections.library import too_large_message
 from webapp.pages.access import membership_in_scope
 
 _FORM_BYTES = 1_000_000  # more than any form but an upload needs
+_UPLOADS = {"upload": Role.MEMBER, "try-version": Role.MEMBER, "fill": Role.REVIEWER, "upload-model": Role.ADMIN}
 
 Scope = dict[str, Any]
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
@@ -39,7 +41,7 @@ def _check_upload(scope: Scope, length: int) -> tuple[int, str] | None:
         match = resolve(scope["path"])
     except Resolver404:
         return 404, "Not found."
-    if match.url_name != "upload":
+    if (role := _UPLOADS.get(match.url_name or "")) is None:
         return 413, "The request is too large."
     if match.namespace == "api":
         token = dict(scope["headers"]).get(b"authorization", b"").decode("latin-1").partition(" ")[2]
@@ -47,8 +49,8 @@ def _check_upload(scope: Scope, length: int) -> tuple[int, str] | None:
             return 401, "The token is missing or unknown."
     elif (membership := membership_in_scope(scope, match.kwargs["team_id"])) is None:
         return 404, "Not found. You may have been logged out."
-    if not membership.may_upload:
-        return 403, "Viewers cannot upload."
+    if not membership.has_role(role):
+        return 403, f"This upload needs the role {role}."
     return (413, too_large_message()) if length > settings.MAX_UPLOAD_BYTES + _FORM_BYTES else None
 
 

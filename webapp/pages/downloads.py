@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 import zipfile
 from collections.abc import AsyncIterator, Collection, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import IO
 from uuid import UUID
 
@@ -18,7 +18,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts import audit
 from webapp.accounts.models import Membership
-from webapp.assets import files
+from webapp.assets import files, store
 from webapp.assets.models import Asset
 from webapp.engine import page_markup, sandbox, searchable_pdf
 from webapp.engine.exports import FORMATS
@@ -50,13 +50,13 @@ def _exported(
             encoding = "utf-8-sig" if format_name == "csv" else "utf-8"
             yield f"{stem}.{chosen.suffix}", (chosen.header + chosen.render(result, roles)).encode(encoding)
     elif format_name == "pdf" and not asset.is_video:
-        with tempfile.TemporaryDirectory(dir=settings.INCOMING_DIR) as scratch:
-            pictures, out = [files.preview(asset, page.number) for page in result.pages], Path(scratch, "out")
+        with store.scratch() as out:
+            pictures = [store.path(files.preview(asset, page.number)) for page in result.pages]
             sandbox.call(searchable_pdf.write, result.pages, pictures, out)
             yield f"{stem} (searchable).pdf", out.read_bytes()
     elif format_name == "annotated" and not asset.is_video:
         for page in (page for page in result.pages if page_number in (None, str(page.number))):
-            drawing = page_markup.annotated(page, files.preview(asset, page.number).read_bytes())
+            drawing = page_markup.annotated(page, store.path(files.preview(asset, page.number)).read_bytes())
             yield f"{stem}{f', page {page.number}' * asset.paged} (annotated).svg", drawing.encode()
 
 
@@ -82,7 +82,7 @@ def selection(request: HttpRequest, membership: Membership) -> HttpResponseBase:
     if not 0 < len(assets) <= MOST_SELECTED or format_name not in _TYPES:
         messages.error(request, f"Choose a format, and from 1 to {MOST_SELECTED} files that are still in the library.")
         return redirect("library", membership.team_id)
-    archive, names, left_out = tempfile.TemporaryFile(dir=settings.INCOMING_DIR), set[str](), []  # noqa: SIM115
+    archive, names, left_out = new_archive(), set[str](), []
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as out:
         for asset in assets:
             count = len(names)
@@ -99,7 +99,16 @@ def selection(request: HttpRequest, membership: Membership) -> HttpResponseBase:
         )
         return redirect("library", membership.team_id)
     audit.record(membership, "exported", f"{len(assets) - len(left_out)} files as {format_name}")
-    headers = {"Content-Length": str(archive.tell()), **saved_as(f"{membership.team.name} ({format_name}).zip")}
+    return sent_archive(archive, f"{membership.team.name} ({format_name}).zip")
+
+
+def new_archive() -> IO[bytes]:
+    return tempfile.TemporaryFile(dir=settings.INCOMING_DIR)
+
+
+def sent_archive(archive: IO[bytes], name: str) -> StreamingHttpResponse:
+    """It is closed, and so deleted, once it has been sent."""
+    headers = {"Content-Length": str(archive.tell()), **saved_as(name)}
     return StreamingHttpResponse(_chunks(archive), content_type="application/zip", headers=headers)
 
 

@@ -5,6 +5,7 @@ from django.http import QueryDict
 from webapp.accounts.models import Role, User
 from webapp.engine.video import timecodes
 from webapp.engine.video.limits import Limits
+from webapp.registry.models import PRESETS
 
 PASSWORD_RULES = "At least 8 characters. Not a common password, not only digits, and not like your name."
 
@@ -42,8 +43,6 @@ class TimeField(forms.Field):
 
 class ReadingForm(forms.Form):
     """How to read an asset again. The limits are for videos, and a field that is left empty sets none."""
-
-    PRESETS = ("auto", "pretrained", "builtin", "classic")
 
     models = forms.ChoiceField(choices=[(name, name) for name in PRESETS], required=False)
     start, end = TimeField(required=False), TimeField(required=False)

@@ -4,21 +4,23 @@ from functools import partial
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts import audit
 from webapp.accounts.models import Membership, Role
 from webapp.jobs import queue
-from webapp.jobs.models import State
+from webapp.jobs.models import Job, State
 from webapp.pages import live, model_notice
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
 
 PAGE_SIZE = 50
+_SUBJECTS = (("addition", "dataset", "dataset_id"), ("training", "training", "pk"), ("trial", "version", "version_id"))
 
 
 def regions(membership: Membership, query: QueryDict) -> live.Regions:
@@ -49,10 +51,21 @@ def show(request: HttpRequest, membership: Membership) -> HttpResponse:
     return live.render_page(request, "jobs/page.html", membership, regions(membership, request.GET))
 
 
+@team_view()
+@require_safe
+def subject(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
+    """To the page of what a job works on, where that is no asset."""
+    job = get_object_or_404(membership.team.jobs, pk=job_id)
+    for relation, page, key in _SUBJECTS:
+        if work := getattr(job, relation, None):
+            return redirect(page, job.team_id, getattr(work, key))
+    return redirect("library", job.team_id)
+
+
 @team_view(Role.MEMBER)
 @require_POST
 def cancel(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
-    if queue.cancel(job := get_object_or_404(membership.team.jobs, pk=job_id)):
+    if queue.cancel(job := _own(membership, job_id)):
         audit.record(membership, "cancelled the job", job)
     else:
         messages.info(request, "That job had already ended.")
@@ -62,8 +75,15 @@ def cancel(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpRe
 @team_view(Role.MEMBER)
 @require_POST
 def retry(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
-    if queue.retry(job := get_object_or_404(membership.team.jobs, pk=job_id)):
+    if queue.retry(job := _own(membership, job_id)):
         audit.record(membership, "retried the job", job)
     else:
         messages.info(request, "Only a failed or cancelled job can be tried again.")
     return live.back(request, membership)
+
+
+def _own(membership: Membership, job_id: UUID) -> Job:
+    job = get_object_or_404(membership.team.jobs, pk=job_id)
+    if not membership.has_role(job.steering_role):
+        raise PermissionDenied(f"This job needs the role {job.steering_role} in {membership.team}.")
+    return job

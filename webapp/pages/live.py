@@ -18,6 +18,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from webapp.accounts.models import Membership
 from webapp.jobs import recovery
+from webapp.jobs.models import Queue
 from webapp.pages.teams import LAST_TEAM
 
 Context = Mapping[str, Any]
@@ -54,8 +55,10 @@ def back(request: HttpRequest, membership: Membership) -> HttpResponse:
     return redirect(target) if is_ours else redirect("jobs", membership.team_id)
 
 
-def worker_notice() -> list[Fragment]:
-    return [] if recovery.live_workers() else [Fragment("live/no_worker.html", "no-worker", dict)]
+def worker_notice(queue: Queue = Queue.READING) -> list[Fragment]:
+    return (
+        [] if recovery.live_workers(queue) else [Fragment("live/no_worker.html", "no-worker", lambda: {"queue": queue})]
+    )
 
 
 def pager(page: Page[Any], **filters: str) -> list[Fragment]:

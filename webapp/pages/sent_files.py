@@ -1,23 +1,22 @@
 """Send large files in ranges, as players ask for them. Django's FileResponse cannot, and loads the whole file."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.http import Http404, HttpResponse
 from starlette.responses import FileResponse
 
+from webapp.assets import store
 from webapp.pages.body_limits import Receive, Scope, Send
 
 HEADER = "Textsift-File"  # it never leaves the server
 
 
-def response(path: Path, content_type: str, headers: Mapping[str, str]) -> HttpResponse:
+def response(name: str, content_type: str, headers: Mapping[str, str]) -> HttpResponse:
     """For a view that has checked access. `SentFiles` puts the file in its place."""
-    if not path.is_file():
+    if not store.exists(name):
         raise Http404
-    marked = {**headers, HEADER: str(path.relative_to(settings.MEDIA_ROOT)), "Cache-Control": "private, no-cache"}
+    marked = {**headers, HEADER: name, "Cache-Control": "private, no-cache"}
     return HttpResponse(content_type=content_type, headers=marked)
 
 
@@ -37,7 +36,7 @@ class SentFiles:
 
         await self._application(scope, receive, hold_or_send)
         if held:
-            path = Path(settings.MEDIA_ROOT, held.pop(HEADER.lower()))
+            path = store.path(held.pop(HEADER.lower()))
             del held["content-length"]
             # Under this version of the protocol Starlette watches for a disconnect, which uvicorn does not raise.
             watchful = {**scope, "asgi": {"spec_version": "2.3"}}

@@ -1,22 +1,62 @@
-"""Record the models that come with the product as versions."""
+"""Record model files as versions: those that come with the product, and those that a team trains or uploads."""
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 
-from webapp.assets import files
-from webapp.engine.model_files import ModelFile
+from webapp.accounts import audit
+from webapp.accounts.models import Membership, Team, User
+from webapp.assets import store
+from webapp.engine import model_checks, model_kinds, sandbox
+from webapp.engine.model_files import LARGEST, ModelFile, ModelFileError
+from webapp.engine.unreadable import UnreadableFile
+from webapp.jobs import queue
 from webapp.registry.models import ModelVersion
 
 
-@transaction.atomic
 def register(file: ModelFile) -> ModelVersion:
-    """The version of this model file. A copy is kept, so that jobs outlive an upgrade that replaces the file."""
+    """The version of a model that comes with the product. A copy is kept, so that jobs outlive an upgrade."""
+    if known := ModelVersion.objects.filter(team=None, sha256=file.sha256).first():
+        return known
     kind, name = file.kind_and_name
-    version, new = ModelVersion.objects.get_or_create(sha256=file.sha256, defaults={"kind": kind, "name": name})
-    if new or not version.path.exists():
-        files.write(version.path, file.content)
+    store.write(ModelVersion(sha256=file.sha256).file, file.content)
+    return ModelVersion.objects.get_or_create(team=None, sha256=file.sha256, defaults={"kind": kind, "name": name})[0]
+
+
+def stored(team: Team, author: User, file: ModelFile, **fields: Any) -> ModelVersion:
+    """A version whose file is in the store. It is not one of the team's until it is `numbered`."""
+    kind, name = file.kind_and_name
+    about = {"kind": kind, "name": name[:100], "sha256": file.sha256, "size": len(file.content)}
+    version = ModelVersion(team=team, author=author, preset=model_kinds.own_preset(file), **about, **fields)
+    store.write(version.file, file.content)
+    return version
+
+
+@transaction.atomic
+def numbered(version: ModelVersion) -> ModelVersion:
+    team = Team.objects.select_for_update().get(pk=str(version.team_id))
+    version.number = team.model_versions.count() + 1
+    version.save()
+    queue.announce(team.pk)
+    return version
+
+
+def upload(by: Membership, path: Path, name: str, notes: str = "") -> ModelVersion:
+    """The same file twice is one version. Raises ModelFileError, and then nothing has changed."""
+    if path.stat().st_size > LARGEST:
+        raise ModelFileError(f"{name} is larger than {LARGEST // 10**6} MB, which no model is.")
+    file = ModelFile(name, path.read_bytes())
+    if known := by.team.model_versions.filter(sha256=file.sha256).first():
+        return known
+    try:
+        summary = sandbox.call(model_checks.examine, file)
+    except UnreadableFile as error:
+        raise ModelFileError(f"{name} crashed when it was tried.") from error
+    version = stored(by.team, by.user, file, notes=notes or f"Uploaded as {name}", summary=summary)
+    with transaction.atomic():
+        audit.record(by, "uploaded the model", numbered(version).title)
     return version
 
 

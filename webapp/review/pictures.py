@@ -1,6 +1,6 @@
 """Pictures of a line, and reading a box. Both raise UnreadableFile."""
 
-from webapp.assets import files
+from webapp.assets import files, store
 from webapp.assets.models import Asset
 from webapp.detections.models import Page
 from webapp.engine import lines, matching, results, sandbox, stills
@@ -11,7 +11,7 @@ from webapp.review.results import source_run
 def of_line(asset: Asset, page: int, line: results.Line, *, surroundings: bool = False) -> bytes:
     """A JPEG."""
     polygon, time = place_in_a_still(asset, line)
-    return sandbox.call(stills.surroundings if surroundings else stills.crop, _still(asset, page, time), polygon)
+    return sandbox.call(stills.surroundings if surroundings else stills.crop, still_of(asset, page, time), polygon)
 
 
 def place_in_a_still(asset: Asset, line: results.Line) -> tuple[results.Polygon, float]:
@@ -22,18 +22,18 @@ def place_in_a_still(asset: Asset, line: results.Line) -> tuple[results.Polygon,
 
 def read_box(asset: Asset, page: int, polygon: results.Polygon, time: float) -> results.Line | None:
     """With the models that read the rest."""
-    run, still = source_run(asset), _still(asset, page, time)
+    run, still = source_run(asset), still_of(asset, page, time)
     if run is None or (asset.is_video and not run.is_current):
         raise UnreadableFile("The video is still being read.")
     models = run.locator.path if run.locator else None, run.verifier.path, run.reader.path
     return sandbox.call(stills.read, still, polygon, run.preset, *models)
 
 
-def _still(asset: Asset, page: int, time: float) -> stills.Still:
+def still_of(asset: Asset, page: int, time: float) -> stills.Still:
     if asset.is_video:  # a proxy has an index to seek by, which its original may lack
         proxy = files.proxy(asset)
-        return stills.Still(proxy if proxy.exists() else files.original(asset), asset.width, time)
+        return stills.Still(store.path(proxy if store.exists(proxy) else files.original(asset)), asset.width, time)
     width = Page.objects.filter(run__asset=asset, number=page, error="").values_list("width", flat=True).first()
     if width is None:
         raise UnreadableFile("That page has not been read.")
-    return stills.Still(files.preview(asset, page), width)
+    return stills.Still(store.path(files.preview(asset, page)), width)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from recognizer.fonts import Face, usable_faces
+from recognizer.fonts import Face, text_fonts, usable_faces
 from recognizer.phrases import ALPHABET, Phrases
 from recognizer.scenes import Painter
 from recognizer.typesetting import LIGATURES
@@ -29,18 +29,6 @@ PACKAGES = (
     "mate-backgrounds",
     "plasma-workspace-wallpapers",
     "scowl",
-)
-_NOT_TEXT_FACES = (
-    "symbol",
-    "dings",
-    "d050000l",
-    "marlett",
-    "initials",
-    "keyboard",
-    "keyfont",
-    "keys",
-    "icons",
-    "arrows",
 )
 _NOT_PLAIN_PHOTOS = ("screenshot", "GreenTraditional", "greentock", "Elephants_", "images_dark")  # lettering, or copies
 _PHOTO_SIDE = 1400  # pixels
@@ -84,8 +72,7 @@ def files_of(folder: Path, packages: Sequence[str]) -> list[Path]:
 
 
 def faces_among(files: Sequence[Path], alphabet: str) -> list[Face]:
-    fonts = [p for p in files if p.suffix in (".ttf", ".otf") and not any(n in p.name.lower() for n in _NOT_TEXT_FACES)]
-    return usable_faces(fonts, alphabet + "".join(LIGATURES))
+    return usable_faces(text_fonts(files), alphabet + "".join(LIGATURES))
 
 
 def load(folder: Path) -> Materials:
@@ -101,7 +88,7 @@ def load(folder: Path) -> Materials:
                     # Short words are far commoner in text than in a dictionary.
                     frequencies[word] = max(_BANDS[band] / max(len(word), 2) ** 2.5, frequencies.get(word, 0))
     summary = {"faces": len(faces), "families": len({face.family for face in faces}), "photographs": len(photos)}
-    return Materials(Painter(faces, Phrases(frequencies), photos), sorted(frequencies), summary)
+    return Materials(Painter(faces, Phrases(frequencies).line, photos), sorted(frequencies), summary)
 
 
 def _photo(path: Path) -> np.ndarray:

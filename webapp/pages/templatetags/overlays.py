@@ -29,6 +29,11 @@ def percent(share: float | None) -> str:
 
 
 @register.filter
+def fine_percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
+
+
+@register.filter
 def clock(seconds: float) -> str:
     return timecodes.clock(seconds, exact=False)
 

@@ -1,0 +1,29 @@
+"""What a team's corrected lines add to a CTC network: a perceptron over the network's own column features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognizer.perceptron import Perceptron
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """The perceptron's first class leaves a column to the network. The others overrule it with the classes `codes`."""
+
+    perceptron: Perceptron
+    codes: np.ndarray
+
+    def apply(self, chances: np.ndarray, features: np.ndarray, count: int) -> np.ndarray:
+        """The network's chances (T, C) and features (T, F) to chances (T, count). Added classes precede the space."""
+        shares = np.exp(self.perceptron.log_probabilities(with_neighbours(features)))
+        added = count - chances.shape[1]
+        adapted: np.ndarray = (np.insert(chances, [-1] * added, 0, axis=1) if added else chances) * shares[:, :1]
+        adapted[:, self.codes] += shares[:, 1:]
+        return adapted
+
+
+def with_neighbours(features: np.ndarray) -> np.ndarray:
+    """(T, F) to (T, 3F): each column between the one before it and the one after."""
+    padded = np.concatenate([features[:1], features, features[-1:]])
+    return np.hstack([padded[:-2], features, padded[2:]])

@@ -1,0 +1,78 @@
+"""The classifiers that a team can train on lone glyphs, held as plain arrays. The highest score wins.
+
+Both kinds of naive Bayes are linear, so they are perceptrons with no hidden layer.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from recognizer.perceptron import Perceptron
+
+_CELLS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class PairwiseSvm:
+    """One machine for each pair of classes, laid out as libsvm does. With a `gamma` of zero it is linear.
+
+    `vectors` (M, D) are in order of class, `counts` (K,) to each. `weights` is (K - 1, M), and `biases` (pairs,).
+    """
+
+    vectors: np.ndarray
+    counts: np.ndarray
+    weights: np.ndarray
+    biases: np.ndarray
+    gamma: np.ndarray
+
+    def margins(self, features: np.ndarray) -> np.ndarray:
+        """(N, D) to (N, K, K): by how much the first class beats the second."""
+        kernel = features @ self.vectors.T
+        if self.gamma:
+            lengths = np.einsum("ij,ij->i", features, features)[:, None] + np.einsum(
+                "ij,ij->i", self.vectors, self.vectors
+            )
+            kernel = np.exp(self.gamma * (2 * kernel - lengths))
+        bounds = pairwise([0, *np.cumsum(self.counts).astype(int)])
+        sums = np.stack([kernel[:, start:end] @ self.weights[:, start:end].T for start, end in bounds], axis=1)
+        first, second = np.triu_indices(len(self.counts), 1)
+        margins = np.full((len(features), len(self.counts), len(self.counts)), np.inf, np.float32)
+        margins[:, first, second] = sums[:, first, second - 1] + sums[:, second, first] + self.biases
+        margins[:, second, first] = -margins[:, first, second]
+        return margins
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        """Each class's margin over its strongest rival."""
+        step = max(_CELLS_AT_ONCE // len(self.counts) ** 2, 1)
+        return np.concatenate(
+            [self.margins(features[at : at + step]).min(axis=2) for at in range(0, len(features), step)]
+        )
+
+
+@dataclass(frozen=True)
+class Tree:
+    """For each node: the feature that it asks about, its threshold, its two children, and its classes' log shares."""
+
+    asked: np.ndarray
+    thresholds: np.ndarray
+    children: np.ndarray
+    shares: np.ndarray
+
+    def __post_init__(self) -> None:
+        nodes = np.arange(len(self.children))[:, None]
+        if not ((self.children > nodes).all(axis=1) | (self.children < 0).all(axis=1)).all():
+            raise ValueError("its tree has a loop")
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        nodes = np.zeros(len(features), int)
+        while len(rows := np.flatnonzero(self.children[nodes, 0] >= 0)):
+            at = nodes[rows]
+            nodes[rows] = self.children[
+                at, (features[rows, self.asked[at].astype(int)] > self.thresholds[at]).astype(int)
+            ]
+        scores: np.ndarray = self.shares[nodes]
+        return scores
+
+
+Classifier = PairwiseSvm | Tree | Perceptron

@@ -1,0 +1,71 @@
+"""Fit each of the classifier paper's classifiers with scikit-learn, and keep it as arrays."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.metrics.pairwise import linear_kernel, rbf_kernel
+from sklearn.naive_bayes import BernoulliNB, ComplementNB
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from recognizer import perceptron_training
+from recognizer.glyph_classifiers import Classifier, PairwiseSvm, Tree
+from recognizer.perceptron import Perceptron
+
+MOST_FOR_AN_SVM = 12_000  # glyphs; its fit holds every pair's kernel value
+RBF_PENALTY, LINEAR_PENALTY = 10.0, 1.0  # the second is Weka's
+_PRUNING = 3.0  # a split must gain this many bits over all the glyphs
+_MLP_LAYERS, _MLP_SHOWN = (300,), 150_000  # it sees about so many glyphs in all
+
+
+def fit(
+    name: str,
+    features: np.ndarray,
+    classes: np.ndarray,
+    seed: int,
+    on_epoch: Callable[[float, float], None] = lambda share, loss: None,
+) -> Classifier:
+    """`classes` (N,) must hold every number from 0 to its greatest."""
+    if name in ("svm", "linear-svm"):
+        return _svm(features, classes, gamma(features) if name == "svm" else 0)
+    if name == "mlp":
+        recipe = mlp_recipe(len(features), seed)
+        return perceptron_training.fit(features, classes, classes.max() + 1, recipe, on_epoch).saved()
+    if name == "tree":
+        tree = new_tree(len(features), seed).fit(features, classes).tree_
+        weights = tree.value[:, 0] * tree.n_node_samples[:, None] + 1 / tree.value.shape[2]
+        shares = np.log(weights / weights.sum(axis=1, keepdims=True))
+        return Tree(tree.feature, tree.threshold, np.c_[tree.children_left, tree.children_right], shares)
+    if name == "complement-bayes":
+        weights = ComplementNB().fit(features, classes).feature_log_prob_
+        return Perceptron((np.vstack([weights.T, np.zeros(len(weights))]).astype(np.float32),))
+    bayes = BernoulliNB(binarize=None).fit(features, classes)
+    absent = np.log1p(-np.exp(bayes.feature_log_prob_))
+    layer = np.vstack([(bayes.feature_log_prob_ - absent).T, absent.sum(axis=1) + bayes.class_log_prior_])
+    return Perceptron((layer.astype(np.float32),))
+
+
+def gamma(features: np.ndarray) -> float:
+    """The kernel falls to 1/e at the typical distance between two glyphs."""
+    return 1 / (2 * float(features.var(axis=0).sum()) or 1)
+
+
+def mlp_recipe(count: int, seed: int) -> perceptron_training.Recipe:
+    return perceptron_training.Recipe(
+        _MLP_LAYERS, int(np.clip(_MLP_SHOWN // count, 8, 60)), seed, batch=128, rate=0.002, decay=0.01
+    )
+
+
+def new_tree(count: int, seed: int) -> DecisionTreeClassifier:
+    """scikit-learn has no C4.5. A pruned entropy tree stands in for it."""
+    return DecisionTreeClassifier(
+        criterion="entropy", min_samples_leaf=2, ccp_alpha=_PRUNING / count, random_state=seed
+    )
+
+
+def _svm(features: np.ndarray, classes: np.ndarray, gamma: float) -> PairwiseSvm:
+    kernel = rbf_kernel(features, gamma=gamma) if gamma else linear_kernel(features)
+    machine = SVC(C=RBF_PENALTY if gamma else LINEAR_PENALTY, kernel="precomputed").fit(kernel, classes)
+    sign = -1 if len(machine.classes_) == 2 else 1  # scikit-learn turns a lone machine about
+    arrays = features[machine.support_], machine.n_support_, sign * machine.dual_coef_, sign * machine.intercept_, gamma
+    return PairwiseSvm(*(np.asarray(array, np.float32) for array in arrays))

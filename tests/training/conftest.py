@@ -1,0 +1,37 @@
+import contextlib
+
+import pytest
+
+from tests import lessons
+from webapp.engine.samples import bundles, importing, sealed
+from webapp.engine.training import course
+from webapp.engine.training.lesson import Lesson
+from webapp.engine.training.monitor import Monitor
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def read(files, kind="lines"):
+        (tmp_path / "set.zip").write_bytes(files if isinstance(files, bytes) else lessons.zipped(files))
+        with bundles.opened(tmp_path / "set.zip") as bundle:
+            return list(importing.samples(bundle, kind))
+
+    return read
+
+
+@pytest.fixture
+def seal(tmp_path):
+    with contextlib.ExitStack() as stack:
+
+        def write(samples, kind):
+            sealed.write(tmp_path / "sealed.zip", samples, kind)
+            return stack.enter_context(sealed.opened(tmp_path / "sealed.zip"))
+
+        yield write
+
+
+@pytest.fixture
+def train():
+    return lambda samples, settings, base, **more: course.train(
+        Lesson(samples, settings, base, **{"monitor": Monitor(), **more})
+    )

@@ -1,0 +1,106 @@
+"""Train a model with no server."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from webapp.config.commands.reading import chosen_preset
+from webapp.engine.training.settings import (
+    CLASSIFIERS,
+    DATASET_KINDS,
+    FEATURES,
+    MOST_SEED,
+    MOST_WINDOWS,
+    WINDOWS,
+    Settings,
+)
+
+if TYPE_CHECKING:
+    from webapp.engine.samples.sealed import Sealed
+    from webapp.engine.training.monitor import Monitor
+
+_DATASET = click.Path(exists=True, path_type=Path)
+
+
+@contextmanager
+def _monitor() -> Iterator["Monitor"]:
+    """With a progress bar. A dataset's faults within the block end the command."""
+    from webapp.config.terminal import monitor_with_a_bar
+    from webapp.engine.samples.sample import DatasetError
+
+    try:
+        with monitor_with_a_bar() as monitor:
+            yield monitor
+    except DatasetError as error:
+        raise click.ClickException(str(error)) from error
+
+
+@contextmanager
+def _imported(dataset: Path, kind: str, monitor: "Monitor") -> Iterator["Sealed"]:
+    from webapp.engine.samples import bundles, importing, sealed
+
+    with tempfile.TemporaryDirectory() as scratch, bundles.opened(dataset) as bundle:
+        monitor.begin("importing", 0, 1)
+        sealed.write(Path(scratch, "set.zip"), importing.samples(bundle, kind, monitor.advance), kind)
+        with sealed.opened(Path(scratch, "set.zip")) as samples:
+            yield samples
+
+
+def _choices(table: dict[str, dict[str, str]]) -> str:
+    return " ".join(f"For {kind}: {', '.join(table[kind])}." for kind in ("verifier", "glyphs"))
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(list(DATASET_KINDS)))
+@click.option("--dataset", required=True, type=_DATASET, help="A folder or ZIP of labelled pictures.")
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The model file to write.")
+@click.option("--feature", "features", multiple=True, help=f"{_choices(FEATURES)} Glyphs take several.")
+@click.option("--classifier", default="", help=_choices(CLASSIFIERS))
+@click.option(
+    "--models",
+    default="auto",
+    type=click.Choice(["auto", "pretrained", "builtin"]),
+    help="The network that a reader adapts.",
+)
+@click.option(
+    "--windows", default=WINDOWS, type=click.IntRange(100, MOST_WINDOWS), help="The most that a verifier takes."
+)
+@click.option("--seed", default=0, type=click.IntRange(0, MOST_SEED))
+def train(
+    kind: str,
+    dataset: Path,
+    out: Path,
+    features: tuple[str, ...],
+    classifier: str,
+    models: str,
+    windows: int,
+    seed: int,
+) -> None:
+    """Train a verifier, a glyph classifier or a line reader, and print how it does on held-out samples."""
+    try:
+        Settings(kind, features, classifier)
+        out.parent.mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as error:
+        raise click.UsageError(str(error)) from error
+    if not os.access(out.parent, os.W_OK):
+        raise click.UsageError(f"{out.parent} cannot be written to.")
+    import numpy  # noqa: F401  # before `chosen_preset` keeps it to one thread: a training has the machine to itself
+
+    with chosen_preset(models if kind == "reader" else "classic", None, None) as preset, _monitor() as monitor:
+        from webapp.engine import presets
+        from webapp.engine.training import course
+        from webapp.engine.training.lesson import Lesson
+
+        settings = Settings(kind, features, classifier, preset.name * (kind == "reader"), windows, seed)
+        with _imported(dataset, DATASET_KINDS[kind], monitor) as samples:
+            base = preset.verifier if kind == "verifier" else preset.reader
+            trained = course.train(Lesson(samples, settings, base, monitor, threads=presets.cores()))
+    out.write_bytes(trained.file.content)
+    shown = ("method", "samples", "count", "measures", "before", "seconds")
+    click.echo(json.dumps({"model": str(trained.file), **{name: trained.summary.get(name) for name in shown}}))

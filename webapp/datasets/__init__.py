@@ -1,0 +1,1 @@
+"""A team's labelled samples, and the sealed versions that models are trained on."""

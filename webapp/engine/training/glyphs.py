@@ -1,0 +1,151 @@
+"""Train a classifier of lone glyphs, and make a reader of it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from recognizer import glyph_fitting, glyph_wear, lone_glyphs
+from recognizer.perceptron import log_softmax
+from recognizer.taught_reader import TaughtGlyphs, TaughtReader, advantage
+from webapp.engine import model_kinds
+from webapp.engine.model_files import ModelFile
+from webapp.engine.samples.sample import Sample
+from webapp.engine.training import folds, rehearsal, reports
+from webapp.engine.training.lesson import Arrays, Learnt, Lesson
+from webapp.engine.training.monitor import Monitor
+
+_WANTED, _MOST_COPIES, _MISCUTS = 7500, 8, 0.3  # glyphs, with their worn copies; wrong cuts for each of them
+_MOST = {"svm": 9000, "linear-svm": 9000, "tree": 20_000}  # glyphs; the others take 60,000
+_CROSS_VALIDATED = 5000  # glyphs
+_REHEARSED, _FORGOTTEN = 120, 0.02  # lines; the share of them that the team's classifier may take and misread
+_LEAST_HANDICAP = -0.12  # a new classifier is less sure of itself than the shipped one
+_NEVER = -1e4  # the score of a class that a fold did not have
+
+
+def train(lesson: Lesson) -> Learnt:
+    settings, samples, monitor = lesson.settings, lesson.samples, lesson.monitor
+    chosen = _evenly(samples.trained, samples.labels, _MOST.get(settings.classifier, 60_000), settings.seed)
+    alphabet = "".join(sorted({samples.labels[index] for index in chosen}))
+    monitor.begin("extracting features", 0, 0.25)
+    key = "glyphs", settings.features, len(chosen), settings.seed
+    found = lesson.features(key, lambda: _glyphs(lesson, chosen, alphabet))
+    features, classes = found["features"].astype(np.float32), found["classes"]
+
+    monitor.begin("cross-validating", 0.25, 0.55)
+    part, sources = slice(_CROSS_VALIDATED), np.array(samples.sources)[found["samples"]]
+    sources = sources if len(set(sources)) >= folds.FOLDS else found["samples"]  # copies of one glyph stay together
+    split = folds.by_source(sources[part], classes[part], seed=settings.seed)
+    scores = cross_validate(settings.classifier, features[part], classes[part], split, settings.seed, monitor)
+    is_glyph = classes[part] < len(alphabet)
+    for number, (_, outside) in enumerate(split, 1):
+        tested = outside[is_glyph[outside]]
+        monitor.fold(
+            f"Fold {number}", float(np.mean(scores[tested, : len(alphabet)].argmax(axis=1) != classes[tested]))
+        )
+
+    monitor.begin("fitting", 0.55, 0.8)
+    classifier = glyph_fitting.fit(settings.classifier, features, classes, settings.seed, monitor.epoch)
+    shipped = model_kinds.load_glyph_reader(lesson.base)
+    sharpness = _sharpness(scores, classes[part])
+    taught = TaughtGlyphs(alphabet, settings.features, classifier, sharpness, found["extents"], shipped, shipped.words)
+    monitor.begin("rehearsing", 0.8, 0.95)
+    reader = TaughtReader(taught, _handicap(taught, monitor))
+    method = f"{len(alphabet)} characters, from {len(chosen):,} samples"
+    method += f" picked evenly from {len(samples.trained):,}" * (len(chosen) < len(samples.trained))
+    method += f"; with worn and wrongly cut copies, {len(classes):,}. "
+    method += "Lines that it reads less surely than the shipped glyph reader stay with that."
+    return Learnt(method, partial(model_kinds.pack_taught_reader, reader, settings.classifier))
+
+
+def cross_validate(
+    classifier: str,
+    features: np.ndarray,
+    classes: np.ndarray,
+    split: Sequence[tuple[np.ndarray, np.ndarray]],
+    seed: int,
+    monitor: Monitor,
+) -> np.ndarray:
+    """Each glyph's scores (N, K), from a classifier that had not seen its fold."""
+    scores = np.full((len(classes), classes.max() + 1), _NEVER, np.float32)
+    for inside, outside in monitor.through(split):
+        present, numbers = np.unique(classes[inside], return_inverse=True)
+        scores[outside[:, None], present] = glyph_fitting.fit(classifier, features[inside], numbers, seed).scores(
+            features[outside]
+        )
+    return scores
+
+
+def _evenly(indexes: Sequence[int], labels: Sequence[str], most: int, seed: int) -> list[int]:
+    """The commonest classes give way first."""
+    seen, turns = defaultdict[str, int](int), {}
+    for index in np.random.default_rng(seed).permutation(indexes).tolist():
+        turns[index] = seen[labels[index]] = seen[labels[index]] + 1
+    return sorted(turns, key=turns.__getitem__)[:most]
+
+
+def _glyphs(lesson: Lesson, chosen: list[int], alphabet: str) -> Arrays:
+    """In random order: features, classes and the sample behind each. Also each character's place in its line."""
+    samples, random = lesson.samples, np.random.default_rng(lesson.settings.seed)
+    clean = {index: lone_glyphs.ink_of(samples[index].region) for index in lesson.monitor.through(chosen)}
+    codes = {index: alphabet.index(samples.labels[index]) for index in chosen}
+    by_source = defaultdict(list)
+    for index in chosen:
+        by_source[samples.sources[index]].append(index)
+    made = [(ink, codes[index], index) for index, ink in clean.items()]
+    for index in [*chosen * _MOST_COPIES][: max(_WANTED - len(chosen), 0)]:
+        made.append((glyph_wear.worn(clean[index], random), codes[index], index))
+    for index in random.choice(chosen, round(_MISCUTS * len(made))).tolist():
+        fellows = by_source[samples.sources[index]]
+        other = clean[random.choice(fellows if len(fellows) > 1 else chosen)]
+        made.append((glyph_wear.worn(glyph_wear.miscut(clean[index], other, random), random), len(alphabet), index))
+    inks, classes, owners = zip(*(made[at] for at in random.permutation(len(made))), strict=True)
+    batches = (lone_glyphs.normalise(inks[at : at + 1000])[0] for at in range(0, len(inks), 1000))
+    features = np.concatenate(
+        [lone_glyphs.describe(batch, lesson.settings.features).astype(np.float16) for batch in batches]
+    )
+    rows, numbers = lone_glyphs.normalise(list(clean.values()))[1], np.array(list(codes.values()))
+    extents = np.array([np.median(rows[numbers == code], axis=0) for code in range(len(alphabet))])
+    return {
+        "features": features,
+        "classes": np.array(classes),
+        "samples": np.array(owners),
+        "extents": lone_glyphs.in_box(extents),
+    }
+
+
+def _sharpness(scores: np.ndarray, classes: np.ndarray) -> float:
+    """The factor that makes the scores the best log odds."""
+    known = scores[np.arange(len(classes)), classes] > _NEVER
+    scores, classes = scores[known], classes[known]
+
+    def likelihood(factor: float) -> float:
+        return float(log_softmax(factor * scores)[np.arange(len(classes)), classes].sum())
+
+    return float(max(np.geomspace(1e-3, 8, 50), key=likelihood))
+
+
+def _handicap(taught: TaughtGlyphs, monitor: Monitor) -> float:
+    """From ordinary lines that the shipped reader has right, and the team's classifier has wrong."""
+    threats = []
+    for line in monitor.through(rehearsal.lines()[:_REHEARSED]):
+        (usual,) = taught.shipped.read([line.region])
+        if line.label and usual.text == line.label and (own := taught.read([line.region])[0]).text != line.label:
+            threats.append(advantage(own, usual))
+    allowed = int(_FORGOTTEN * _REHEARSED) // 2
+    return max([_LEAST_HANDICAP, *sorted(threats, reverse=True)[allowed:]])
+
+
+def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> reports.Report:
+    """Each glyph by itself, at its size in its box. The ROC is that of every character against the rest."""
+    taught = model_kinds.load_taught_reader(file).taught
+    pictures, rows = lone_glyphs.normalise([lone_glyphs.ink_of(sample.region) for sample in samples])
+    chances = np.exp(log_softmax(taught.placed(taught.classify(pictures)[:, :-1], lone_glyphs.in_box(rows))))
+    outcomes = [
+        reports.Outcome(index, sample.label, taught.alphabet[row.argmax()], round(float(row.max()), 3))
+        for index, sample, row in zip(indexes, samples, chances, strict=True)
+    ]
+    return reports.of_classes(
+        outcomes, np.array([[sample.label] for sample in samples]) == np.array([*taught.alphabet]), chances
+    )

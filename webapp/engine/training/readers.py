@@ -1,0 +1,121 @@
+"""Adapt a line reader to corrected lines: align each to its text, and fit a perceptron on the network's columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import onnx
+
+from recognizer import ctc, ctc_alignment, perceptron_training
+from recognizer.adapter import Adapter, with_neighbours
+from recognizer.crops import Region
+from recognizer.line_reader import LineReader
+from recognizer.networks import Network
+from webapp.engine import model_kinds
+from webapp.engine.model_files import NETWORK, ModelFile
+from webapp.engine.samples.sample import DatasetError, Sample
+from webapp.engine.training import rehearsal, reports
+from webapp.engine.training.lesson import Arrays, Learnt, Lesson
+
+MOST_LINES = 4000
+_VIEWS, _MOST_VIEWS = 480, 6  # of all lines, and of one; each view is in a box that is off as a locator's is
+_AT_ONCE = 16  # lines
+_SURE = 0.9  # a column that the network has right, and this surely, is left to it
+_LAYERS, _SHOWN = (256,), 900_000  # it sees about so many columns in all
+_KEEP, _BLANK = -1, 0  # targets; any other is a character's code point
+
+
+def train(lesson: Lesson) -> Learnt:
+    base, monitor, seed = lesson.base, lesson.monitor, lesson.settings.seed
+    with base.open("lines") as (_, parts):
+        network = _with_features(bytes(parts[NETWORK]))
+    reader = replace(model_kinds.load_line_reader(base, 1), network=Network(network, lesson.threads))
+    chosen = np.random.default_rng(seed).permutation(lesson.samples.trained)[:MOST_LINES].tolist()
+    monitor.begin("extracting features", 0, 0.7)
+    columns = lesson.features(("columns", base.sha256, seed), lambda: _columns(lesson, reader, chosen))
+    targets, classes = np.unique(np.r_[_KEEP, _BLANK, columns["targets"]], return_inverse=True)
+    named = ["" if target == _BLANK else chr(target) for target in targets[1:].tolist()]
+    extended = [*reader.classes[:-1], *sorted(set(named) - set(reader.classes)), " "]
+    monitor.begin("fitting", 0.7, 0.95)
+    features = columns["features"]
+    unit = float(features[::10].astype(np.float32).std(axis=0).mean()) or 1.0
+    recipe = perceptron_training.Recipe(
+        _LAYERS, int(np.clip(_SHOWN // len(features), 4, 25)), seed, unit, 256, 0.002, 0.01
+    )
+    perceptron = perceptron_training.fit(features, classes[2:], len(targets), recipe, monitor.epoch).saved()
+    perceptron.layers[0][:-1] /= unit
+    adapted = replace(
+        reader, classes=extended, adapter=Adapter(perceptron, np.array([extended.index(c) for c in named]))
+    )
+    method = f"An MLP over the columns of {base}, on {len(chosen):,} lines"
+    method += f" picked at random from {len(lesson.samples.trained):,}" * (len(chosen) < len(lesson.samples.trained))
+    method += ". It overrules the network only in columns like those that the network had wrong."
+    return Learnt(method, partial(model_kinds.pack_adapted_reader, base, network, adapted, lesson.settings.models))
+
+
+def _with_features(network: bytes) -> bytes:
+    """The values that enter its last matrix product become a second output."""
+    model = onnx.load_from_string(network)
+    last = next(node for node in reversed(model.graph.node) if node.op_type == "MatMul")
+    model.graph.output.append(onnx.helper.make_tensor_value_info(last.input[0], onnx.TensorProto.FLOAT, None))
+    return bytes(model.SerializeToString())
+
+
+def _columns(lesson: Lesson, reader: LineReader, chosen: list[int]) -> Arrays:
+    """The features and target of each column: of the lines, and of the rehearsal, which is all left to the network."""
+    random, rehearsed = np.random.default_rng(lesson.settings.seed), rehearsal.lines()
+    views = [*chosen * int(np.clip(round(_VIEWS / len(chosen)), 1, _MOST_VIEWS)), *[None] * len(rehearsed)]
+    codes = {character: code for code, character in enumerate(reader.classes)}
+    features, targets = [], []
+    for start in lesson.monitor.through(range(0, len(views), _AT_ONCE)):
+        batch = [rehearsed.pop() if at is None else lesson.samples[at] for at in views[start : start + _AT_ONCE]]
+        for index, (chances, found), places, _ in reader.columns([_as_located(each.region, random) for each in batch]):
+            is_own = views[start + index] is not None
+            aimed = _targets(chances, places, batch[index].label, codes) if is_own else np.full(len(found), _KEEP)
+            if aimed is not None:
+                features.append(with_neighbours(found).astype(np.float16))
+                targets.append(aimed)
+    if len(targets) == views.count(None):
+        raise DatasetError("Every line's text is too long for its picture. Check that the labels match the pictures.")
+    return {"features": np.concatenate(features), "targets": np.concatenate(targets)}
+
+
+def _targets(chances: np.ndarray, places: np.ndarray, text: str, codes: dict[str, int]) -> np.ndarray | None:
+    known = np.array([codes.get(character, 0) * (character != ctc.UPSIDE_DOWN) for character in text])
+    own = chances[:, known] * (known > 0)
+    aligned = ctc_alignment.align(own, 1 - chances[:, 0], places, text)
+    if aligned is None:
+        return None
+    right = np.where(aligned < 0, chances[:, 0], own[np.arange(len(own)), aligned])
+    targets = np.where(aligned < 0, _BLANK, np.array([*map(ord, text)])[aligned])
+    return np.where(right >= _SURE, _KEEP, targets)
+
+
+def _as_located(region: Region, random: np.random.Generator) -> Region:
+    corners = region.corners
+    down = corners[3] - corners[0]
+    along = np.array([down[1], -down[0]])
+    (top, bottom), (before, after) = random.normal(0.02, 0.06, 2).clip(-0.12, 0.2), random.uniform(-0.05, 0.35, 2)
+    moves = [
+        -before * along - top * down,
+        after * along - top * down,
+        after * along + bottom * down,
+        bottom * down - before * along,
+    ]
+    return Region(region.pixels, corners + moves)
+
+
+def outcomes(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> list[reports.Outcome]:
+    """With any kind of reader."""
+    readings = model_kinds.load_reader(file, threads)[0].read([sample.region for sample in samples])
+    return [
+        reports.Outcome(
+            index, sample.label, reading.text, round(min((c.confidence for c in reading.characters), default=0), 3)
+        )
+        for index, sample, reading in zip(indexes, samples, readings, strict=True)
+    ]
+
+
+def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> reports.Report:
+    return reports.of_lines(outcomes(file, samples, indexes, threads))

@@ -1,0 +1,107 @@
+"""Train a verifier on regions."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from verifier import training
+from verifier.candidates import strips
+from verifier.confidence import Regions, TextureVerifier, region_chance
+from webapp.engine import model_kinds
+from webapp.engine.model_files import ModelFile
+from webapp.engine.samples.sample import NOT_TEXT, TEXT, Sample
+from webapp.engine.samples.sealed import Sealed
+from webapp.engine.training import folds, rehearsal, reports
+from webapp.engine.training.lesson import Arrays, Learnt, Lesson
+from webapp.engine.training.monitor import Monitor
+
+_MOST_OF_A_REGION = 13  # windows
+_FEWEST_REHEARSED, _REHEARSAL_SOURCES = 3000, 40
+_CALIBRATING_SHARE, _ENOUGH_TO_CALIBRATE = 8, 100  # one source in so many; regions of each class
+_ENOUGH_ALONE = 20_000  # windows; the rehearsal makes a smaller set up to this
+
+
+def train(lesson: Lesson) -> Learnt:
+    settings, samples, monitor = lesson.settings, lesson.samples, lesson.monitor
+    (feature,), random = settings.features, np.random.default_rng(settings.seed)
+    monitor.begin("extracting features", 0, 0.2)
+    key = "windows", feature, settings.windows, settings.seed
+    fitted_on, set_aside = _parts(samples)
+    own = lesson.features(key, lambda: _windows(lesson, fitted_on, feature))
+    rehearsed, truth = rehearsal.windows(feature)
+    count = max(_ENOUGH_ALONE - len(own["windows"]), _FEWEST_REHEARSED)
+    windows = np.concatenate([own["windows"], rehearsed[:count].astype(np.float16)])
+    is_text = np.r_[np.array(samples.labels)[own["samples"]] == TEXT, truth[:count]]
+    numbers = np.unique(samples.sources, return_inverse=True)[1][own["samples"]]
+    sources = np.r_[numbers, -1 - np.arange(len(truth[:count])) * _REHEARSAL_SOURCES // len(truth[:count])]
+    order = random.permutation(len(windows))
+    monitor.begin("cross-validating and fitting", 0.2, 0.95)
+    fitted = fit(windows[order], is_text[order], sources[order], settings.classifier, settings.seed, monitor)
+    verifier = TextureVerifier(feature, fitted.classifier, fitted.slope)
+    if set_aside:
+        confidences = [region_chance(verifier.confidences(strips(*samples[index].region))) for index in set_aside]
+        verifier = calibrated(verifier, np.array(confidences), np.array(samples.labels)[set_aside] == TEXT)
+    method = f"{fitted.method} Of those, {len(truth[:count]):,} are synthetic ones like those of the shipped verifier."
+    return Learnt(method, partial(model_kinds.pack_verifier, verifier))
+
+
+def fit(
+    windows: np.ndarray, is_text: np.ndarray, sources: np.ndarray, classifier: str, seed: int, monitor: Monitor
+) -> training.Fitted:
+    """`windows` are in random order."""
+    searched = slice(training.SEARCH_WINDOWS)
+    return training.fit(
+        windows, is_text, folds.by_source(sources[searched], is_text[searched], seed=seed), classifier, seed, monitor
+    )
+
+
+def calibrated(verifier: TextureVerifier, confidences: np.ndarray, is_text: np.ndarray) -> TextureVerifier:
+    """From regions that it was not fitted on. Both classes count equally."""
+    curve = LogisticRegression(C=100, class_weight="balanced").fit(confidences[:, None], is_text)
+    return replace(verifier, slope=float(curve.coef_[0, 0]), offset=float(curve.intercept_[0]))
+
+
+def _parts(samples: Sealed) -> tuple[list[int], list[int]]:
+    """The regions to fit on and, if there are enough, some to calibrate on."""
+    indexes, labels = np.array(samples.trained), np.array(samples.labels)[samples.trained]
+    if len(indexes) > _CALIBRATING_SHARE:
+        inside, outside = folds.by_source(np.array(samples.sources)[indexes], labels, _CALIBRATING_SHARE)[0]
+        if all(np.sum(labels[outside] == label) >= _ENOUGH_TO_CALIBRATE for label in (TEXT, NOT_TEXT)):
+            return indexes[inside].tolist(), indexes[outside[:: 1 + len(outside) // 5000]].tolist()
+    return samples.trained, []
+
+
+def _windows(lesson: Lesson, regions: Sequence[int], feature: str) -> Arrays:
+    """Up to half of the most windows from each class, spread evenly over its regions, and the sample of each."""
+    samples, random = lesson.samples, np.random.default_rng(lesson.settings.seed)
+    half, chosen = lesson.settings.windows // 2, []
+    for label in (TEXT, NOT_TEXT):
+        indexes = random.permutation([index for index in regions if samples.labels[index] == label])[:half]
+        chosen += [(index, min(math.ceil(half / len(indexes)), _MOST_OF_A_REGION)) for index in indexes.tolist()]
+    found = {}
+    for index, wanted in lesson.monitor.through(chosen):
+        offered = Regions.of(strips(*samples[index].region), feature).windows
+        found[index] = offered[random.permutation(len(offered))[:wanted]].astype(np.float16)
+    owners = np.repeat(list(found), [len(windows) for windows in found.values()])
+    is_text = np.array(samples.labels)[owners] == TEXT
+    kept = np.concatenate([random.permutation(np.flatnonzero(side))[:half] for side in (is_text, ~is_text)])
+    return {"windows": np.concatenate(list(found.values()))[kept], "samples": owners[kept]}
+
+
+def chances(file: ModelFile, samples: Sequence[Sample]) -> list[float]:
+    """That each is text, as the pipeline would score it."""
+    verifier = model_kinds.load_verifier(file)
+    return [region_chance(verifier.verify(strips(*sample.region)).tolist()) for sample in samples]
+
+
+def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> reports.Report:
+    scores = chances(file, samples)
+    outcomes = [
+        reports.Outcome(index, sample.label, TEXT if score >= 0.5 else NOT_TEXT, round(max(score, 1 - score), 3))
+        for index, sample, score in zip(indexes, samples, scores, strict=True)
+    ]
+    return reports.of_classes(outcomes, np.array([sample.label == TEXT for sample in samples]), np.array(scores), TEXT)

@@ -1,0 +1,21 @@
+"""Read one picture with several sets of models. For the sandbox."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from webapp.engine import previews
+from webapp.engine.documents import open_document
+from webapp.engine.results import PageResult
+
+Files = tuple[str, Path | None, Path, Path]  # a preset's name, locator, verifier and reader
+_SHOWN_PIXELS = 1_000_000
+
+
+def read(path: Path, choices: Sequence[Files]) -> tuple[bytes, list[PageResult]]:
+    """A JPEG of its first page, and each choice's reading of that. Raises UnreadableFile."""
+    from webapp.engine import presets  # a process that only crops has no need of the networks
+
+    with open_document(path) as document:
+        page = document.page(1)
+        readings = [presets.ready(presets.from_files(*files)).read(page) for files in choices]
+        return previews.to_jpeg(page, _SHOWN_PIXELS), readings
