@@ -9,7 +9,9 @@ from PIL import Image, ImageDraw
 
 from tests import pictures
 
-_LIT = ["abcdef", "bc", "abged", "abgcd", "fgbc", "afgcd", "afgedc", "abc", "abcdefg", "abcdfg"]
+UNSEEN = "5345823"  # the builtin reader takes its 4 for an H
+# Its 4, 6, 7 and 9 are of its maker's own design.
+_LIT = ["abcdef", "bc", "abged", "abgcd", "fgbce", "afgcd", "fgedc", "abce", "abcdefg", "abcfg"]
 _ENDS = {
     "a": (0, 0, 1, 0),
     "b": (1, 0, 1, 1),

@@ -20,8 +20,8 @@ def upload(page, pairs):
 def correct_everything(page, site, library):
     """Each file is named for its text."""
     page.goto(f"{library}review/")
-    waiting = "SELECT name FROM review_entry e JOIN assets_asset a ON a.id = asset_id WHERE state = 'pending' ORDER BY rank, serial"
-    for (name,) in site.rows(waiting):
+    waiting = "SELECT name FROM review_entry JOIN assets_asset a ON a.id = asset_id WHERE state = 'pending'"
+    for (name,) in site.rows(f"{waiting} ORDER BY rank, serial"):
         expect(page.locator("#item-where")).to_contain_text(name)
         page.keyboard.press("c")
         page.keyboard.press("Control+a")
@@ -35,8 +35,8 @@ def test_the_whole_way_round(page, installation, tmp_path):
         page.get_by_role(role, name=name).first.click()
 
     def readers():
-        current = "SELECT DISTINCT v.number FROM detections_run JOIN registry_modelversion v ON v.id = reader_id WHERE is_current"
-        return installation.rows(current)
+        current = "SELECT reader_id FROM detections_run WHERE is_current"
+        return installation.rows(f"SELECT number FROM registry_modelversion WHERE id IN ({current})")
 
     sign_up(page, installation.start())
     library = page.url
@@ -71,7 +71,7 @@ def test_the_whole_way_round(page, installation, tmp_path):
         press("See how it did", "link")
     page.locator(".matrix a").first.click()
     expect(page.locator("#confusion .samples img").first).to_be_visible()
-    image, text = lessons.displays(1, seed=9)[0]
+    image, text = lessons.display(lessons.UNSEEN), lessons.UNSEEN
     page.get_by_label("Choose an image").set_input_files(
         {"name": "a.png", "mimeType": "image/png", "buffer": pictures.encode(image)}
     )
@@ -112,7 +112,7 @@ def test_a_model_from_the_command_line_reads_there_and_uploads(installation, tex
     for name, content in lessons.labelled(lessons.displays(40, seed=1)).items():
         write(f"set/{name}", content)
     trained = textsift("train", "reader", "--dataset", "set", "--out", "meters.zip")
-    image, text = lessons.displays(1, seed=9)[0]
+    image, text = lessons.display(lessons.UNSEEN), lessons.UNSEEN
     result = json.loads(
         textsift("read", write("a.png", pictures.encode(image)), "--reader", "meters.zip", "--format", "jsonl").stdout
     )

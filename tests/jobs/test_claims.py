@@ -23,7 +23,7 @@ def now(job):
 
 def messages():
     with current_app.connection_for_read() as connection:
-        return connection.default_channel.queue_declare("celery").message_count
+        return connection.default_channel.queue_declare("reading").message_count
 
 
 def finish(claim):
@@ -132,7 +132,7 @@ def test_healthz_needs_a_living_worker(db, client):
 def test_a_short_job_is_delivered_before_a_long_one_that_was_queued_first(people):
     jobs = [queue.enqueue("some.task", "a", people.team, None, is_long=is_long) for is_long in (True, False)]
     with current_app.connection_for_read() as connection:
-        taken = [connection.default_channel.basic_get("celery").headers["argsrepr"] for _ in jobs]
+        taken = [connection.default_channel.basic_get("reading").headers["argsrepr"] for _ in jobs]
     assert taken == [repr([str(job.pk)]) for job in reversed(jobs)]
 
 

@@ -15,6 +15,7 @@ from webapp.jobs.models import Job
 from webapp.review import entries, tasks
 
 TEXTS = ["Harbour board meeting", "Gate 27 opens on Monday", "Tickets at the station", "Meet at the bridge"]
+ACCEPT = {"verdict": "accept"}
 FILES = lessons.labelled([(pictures.sign(text), text) for text in TEXTS])
 
 
@@ -27,9 +28,7 @@ def reviewed(add, act):
     """A picture with a line accepted, one corrected, one rejected and one left alone."""
     asset = add(pictures.encode(pictures.sign("\n".join(TEXTS)))).asset
     first, second, third, _ = entries.in_order(asset).filter(state="pending")
-    act("accept", first)
-    act("correct", (second, {"text": "Gate 28 opens on Monday"}))
-    act("reject", third)
+    act("revise", (first, ACCEPT), (second, {"verdict": "correct", "text": "Gate 28 opens on Monday"}), (third, {"verdict": "reject"}))
     return asset
 
 
@@ -52,7 +51,7 @@ def test_a_subtitle_is_cut_from_its_own_frame(add, act, dataset, fill, named_pip
     lines = list(
         entries.in_order(add(clips.encode(clips.subtitled(clips.DIALOGUE)), "film.mp4").asset).filter(state="pending")
     )
-    act("accept", *lines)
+    act("revise", *((line, ACCEPT) for line in lines))
     fill(made := dataset(), way="review")
     readings = named_pipeline("builtin").reader.read([sample.region for sample in curating.copies(made)])
     assert [reading.text for reading in readings] == labels(made) == [line.text for line in lines]
@@ -67,9 +66,9 @@ def test_an_import_with_a_fault_adds_nothing_and_says_why(people, dataset, fill)
 
 def test_a_folder_imports_as_its_zip_does(dataset, fill):
     listing = json.dumps([[f"Set/{name}", len(content)] for name, content in FILES.items()]).encode()
-    whole = b"".join(FILES.values())
+    whole, made = b"".join(FILES.values()), dataset()
     assert (
-        fill(made := dataset(), way="import", file=io.BytesIO(whole[:-1]), listing=io.BytesIO(listing)).status_code
+        fill(made, way="import", file=io.BytesIO(whole[:-1]), listing=io.BytesIO(listing)).status_code
         == 422
     )
     fill(made, way="import", file=io.BytesIO(whole), listing=io.BytesIO(listing))
@@ -131,4 +130,4 @@ def test_deleting_a_dataset_frees_its_files(people, dataset, fill, django_captur
     file = curating.seal(made, people.reviewer).file
     with django_capture_on_commit_callbacks(execute=True):
         people.admin.client.post(f"{people.url}datasets/{made.pk}/delete/")
-    assert not (store.exists(file) or Sample.objects.exists() or Job.objects.exists())
+    assert (store.exists(file), Sample.objects.count(), Job.objects.count()) == (False, 0, 0)

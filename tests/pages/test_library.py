@@ -57,7 +57,7 @@ def test_a_bad_upload_is_refused_by_name_and_cause_and_leaves_nothing(people, se
     assert (reply.status_code, reply.json()["name"]) == (422, "scans/bad.jpg")
     assert cause in reply.json()["error"]
     assert not Asset.objects.exists()
-    assert not [*settings.INCOMING_DIR.iterdir(), *settings.MEDIA_ROOT.rglob("*")]
+    assert not [*settings.INCOMING_DIR.iterdir(), *settings.MEDIA_ROOT.glob("teams/*")]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def taught(people, add, act, dataset, fill, work):
     def correct(pairs):
         for image, text in pairs:
             if len(lines := add(pictures.encode(image)).asset.entries.filter(state="pending")) == 1:
-                act("correct", (lines[0], {"text": text}))
+                act("revise", (lines[0], {"verdict": "correct", "text": text}))
 
     correct(lessons.displays(8, seed=3))
     fill(made := dataset(), way="review")
@@ -66,6 +66,7 @@ def taught(people, add, act, dataset, fill, work):
     return SimpleNamespace(version=people.team.model_versions.get(), dataset=made, earlier=earlier)
 
 
+@pytest.mark.django_db(transaction=True)  # a long job renews its lease from another thread
 def test_a_trained_version_is_measured_tried_promoted_and_rolled_back(people, taught, promote, add, work):
     version, admin = taught.version, people.admin.client
     url = f"{people.url}models/{version.pk}/"
@@ -77,7 +78,7 @@ def test_a_trained_version_is_measured_tried_promoted_and_rolled_back(people, ta
     )
     page = admin.get(url, {"cell": 0}).text
     assert all(word in page for word in ("F2", "κ", "ROC", "Confusion matrix", "data:image/png", "&lt;i&gt;Meters"))
-    image, text = lessons.displays(1, seed=9)[0]
+    image, text = lessons.display(lessons.UNSEEN), lessons.UNSEEN
     assert text in admin.post(f"{url}try/", {"file": io.BytesIO(pictures.encode(image))}).json()["html"]
 
     assert "Compare Line reader v1 with the present reader first" in admin.post(f"{url}activate/", follow=True).text
