@@ -75,4 +75,23 @@ class Tree:
         return scores
 
 
-Classifier = PairwiseSvm | Tree | Perceptron
+@dataclass(frozen=True)
+class LetterSvms:
+    """The rotation paper's: one RBF machine for each letter, which accepts at a score of zero or more.
+
+    Features are divided by `scale` (D,). The machines share `points` (M, D); `weights` is (M, K), and `biases` (K,).
+    """
+
+    scale: np.ndarray
+    points: np.ndarray
+    weights: np.ndarray
+    biases: np.ndarray
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        """(N, K + 1). The last class is that of no letter, and scores zero."""
+        scaled = features.astype(float) / self.scale
+        squared = (scaled**2).sum(axis=1)[:, None] + (self.points**2).sum(axis=1) - 2 * scaled @ self.points.T
+        return np.pad(np.exp(-squared) @ self.weights + self.biases, ((0, 0), (0, 1)))
+
+
+Classifier = PairwiseSvm | LetterSvms | Tree | Perceptron

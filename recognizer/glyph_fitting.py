@@ -9,11 +9,12 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from recognizer import perceptron_training
-from recognizer.glyph_classifiers import Classifier, PairwiseSvm, Tree
+from recognizer.glyph_classifiers import Classifier, LetterSvms, PairwiseSvm, Tree
 from recognizer.perceptron import Perceptron
 
-MOST_FOR_AN_SVM = 12_000  # glyphs; its fit holds every pair's kernel value
 RBF_PENALTY, LINEAR_PENALTY = 10.0, 1.0  # the second is Weka's
+LETTER_PENALTY = 100.0
+_FEW_FEATURES = 10
 _PRUNING = 3.0  # a split must gain this many bits over all the glyphs
 _MLP_LAYERS, _MLP_SHOWN = (300,), 150_000  # it sees about so many glyphs in all
 
@@ -28,6 +29,8 @@ def fit(
     """`classes` (N,) must hold every number from 0 to its greatest."""
     if name in ("svm", "linear-svm"):
         return _svm(features, classes, gamma(features) if name == "svm" else 0)
+    if name in ("lone-svms", "rival-svms"):
+        return letter_svms(features, classes, has_rivals=name == "rival-svms")
     if name == "mlp":
         recipe = mlp_recipe(len(features), seed)
         return perceptron_training.fit(features, classes, classes.max() + 1, recipe, on_epoch).saved()
@@ -43,6 +46,24 @@ def fit(
     absent = np.log1p(-np.exp(bayes.feature_log_prob_))
     layer = np.vstack([(bayes.feature_log_prob_ - absent).T, absent.sum(axis=1) + bayes.class_log_prior_])
     return Perceptron((layer.astype(np.float32),))
+
+
+def letter_svms(features: np.ndarray, classes: np.ndarray, *, has_rivals: bool) -> LetterSvms:
+    """The last class is that of non-letters. Each letter is set against those, and perhaps against the other letters.
+
+    The paper names no width. Its few features get that of one standard deviation, and many get their typical distance.
+    """
+    size = features.shape[1]
+    scale = (features.std(axis=0, dtype=float) + 1e-3) * np.sqrt(2 * (size if size > _FEW_FEATURES else 1))
+    points, count = features / scale, classes.max()
+    kernel, weights, biases = rbf_kernel(points, gamma=1), np.zeros((len(classes), count)), np.zeros(count)
+    for letter in range(count):
+        used = np.flatnonzero((classes == letter) | (classes == count) | has_rivals)
+        machine = SVC(C=LETTER_PENALTY, kernel="precomputed")
+        machine.fit(kernel if has_rivals else kernel[np.ix_(used, used)], classes[used] == letter)
+        weights[used[machine.support_], letter], biases[letter] = machine.dual_coef_[0], machine.intercept_[0]
+    kept = weights.any(axis=1)
+    return LetterSvms(scale, points[kept], weights[kept], biases)
 
 
 def gamma(features: np.ndarray) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
+from recognizer import rotation
 from recognizer.crops import Frame, Region
 
 SIDE = 40
@@ -121,4 +122,7 @@ FEATURES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "hessian": _hessian,
     "edges": _edges,
     "directions": _directions,
+    "ten": lambda column: rotation.ten_features(column.reshape(-1, SIDE, SIDE)),
+    "eight": lambda column: rotation.eight_features(column.reshape(-1, SIDE, SIDE)),
+    "invariant": lambda column: rotation.invariant_features(column.reshape(-1, SIDE, SIDE)),
 }

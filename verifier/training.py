@@ -60,14 +60,8 @@ def fit(windows: np.ndarray, is_text: np.ndarray, folds: Folds, classifier: str,
         method = f"An MLP of {HIDDEN_UNITS} sigmoid units, on {len(windows):,} windows."
     else:
         sigma, scores = best_width(searched, truth, folds, watcher)
-        method = f"An RBF SVM of width {sigma:.3g}, on {len(windows):,} windows"
-        if len(windows) > MOST_EXACT:
-            model = approximate_svm(windows, is_text, sigma, seed, watcher)
-            method += f", by a Nyström approximation with {MOST_VECTORS:,} centres."
-        else:
-            exact = fit_svm(windows.astype(np.float32), is_text, sigma)
-            model = reduce_svm(exact, windows.astype(np.float32), MOST_VECTORS, seed)
-            method += "." if model is exact else f", reduced from {len(exact.vectors):,} to {MOST_VECTORS:,} vectors."
+        model, how = svm_of_any_size(windows, is_text, sigma, seed, watcher)
+        method = f"An RBF SVM of width {sigma:.3g}, on {len(windows):,} windows{how}."
     curve = LogisticRegression(fit_intercept=False).fit(scores[:, None], truth)
     return Fitted(model, max(float(curve.coef_[0, 0]), 0.1) * STEP * _LOOKS, method)
 
@@ -85,6 +79,18 @@ def best_width(windows: np.ndarray, is_text: np.ndarray, folds: Folds, watcher: 
             watcher.fold(f"Width {sigma:.3g}", float(np.mean((scores[outside] >= 0) != is_text[outside])))
         tried[sigma] = scores
     return max(tried.items(), key=lambda pair: np.sum((pair[1] >= 0) == is_text))
+
+
+def svm_of_any_size(
+    windows: np.ndarray, is_text: np.ndarray, sigma: float, seed: int, watcher: Watcher
+) -> tuple[Svm, str]:
+    """The machine, and a clause that names any approximation."""
+    if len(windows) > MOST_EXACT:
+        how = f", by a Nyström approximation with {MOST_VECTORS:,} centres"
+        return approximate_svm(windows, is_text, sigma, seed, watcher), how
+    exact = fit_svm(windows.astype(np.float32), is_text, sigma)
+    model = reduce_svm(exact, windows.astype(np.float32), MOST_VECTORS, seed)
+    return model, "" if model is exact else f", reduced from {len(exact.vectors):,} to {MOST_VECTORS:,} vectors"
 
 
 def fit_svm(windows: np.ndarray, is_text: np.ndarray, sigma: float) -> Svm:

@@ -11,7 +11,7 @@ from webapp.accounts import links
 from webapp.datasets import curating
 from webapp.engine import presets
 from webapp.engine.training.settings import Settings
-from webapp.registry import training, versions
+from webapp.registry import studies, training, versions
 
 PUBLIC = {"healthz", "setup", "join", "login"}
 PERSONAL = {"home", "logout", "password", "new-team"}
@@ -27,7 +27,11 @@ LEAST_ROLE = {
     "fetch-models": "member",
     "dismiss-models": "member",
     "try-version": "member",
-    **dict.fromkeys(("new-dataset", "fill", "seal", "edit-sample", "train", "trial"), "reviewer"),
+    "name-letter": "member",
+    "delete-study": "admin",
+    **dict.fromkeys(
+        ("new-dataset", "fill", "seal", "edit-sample", "train", "trial", "start-study", "save-cell"), "reviewer"
+    ),
     **dict.fromkeys(("delete-dataset", "choose-models", "roll-back", "read-all", "upload-model", "activate"), "admin"),
     "change-role": "admin",
     "remove-member": "admin",
@@ -45,7 +49,7 @@ OF_VIDEO = {"play", "convert", "read-again"}
 REPLIES = {
     "upload": 400,
     "job": 302,
-    **dict.fromkeys(("act", "fill", "edit-sample", "upload-model", "try-version"), 422),
+    **dict.fromkeys(("act", "fill", "edit-sample", "upload-model", "try-version", "name-letter"), 422),
 }
 ROLES = ["viewer", "member", "reviewer", "admin"]
 
@@ -70,6 +74,8 @@ def learnt(people, dataset, fill):
     return {
         "dataset_id": made.pk,
         "sample_id": made.present[0].pk,
+        "study_id": studies.start("glyphs", None, people.admin).pk,
+        "kind": "html",
         "sealed_id": sealed.pk,
         "training_id": training.start(sealed, people.admin, Settings("reader")).pk,
         "version_id": versions.numbered(

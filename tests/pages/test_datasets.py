@@ -28,7 +28,12 @@ def reviewed(add, act):
     """A picture with a line accepted, one corrected, one rejected and one left alone."""
     asset = add(pictures.encode(pictures.sign("\n".join(TEXTS)))).asset
     first, second, third, _ = entries.in_order(asset).filter(state="pending")
-    act("revise", (first, ACCEPT), (second, {"verdict": "correct", "text": "Gate 28 opens on Monday"}), (third, {"verdict": "reject"}))
+    act(
+        "revise",
+        (first, ACCEPT),
+        (second, {"verdict": "correct", "text": "Gate 28 opens on Monday"}),
+        (third, {"verdict": "reject"}),
+    )
     return asset
 
 
@@ -67,10 +72,7 @@ def test_an_import_with_a_fault_adds_nothing_and_says_why(people, dataset, fill)
 def test_a_folder_imports_as_its_zip_does(dataset, fill):
     listing = json.dumps([[f"Set/{name}", len(content)] for name, content in FILES.items()]).encode()
     whole, made = b"".join(FILES.values()), dataset()
-    assert (
-        fill(made, way="import", file=io.BytesIO(whole[:-1]), listing=io.BytesIO(listing)).status_code
-        == 422
-    )
+    assert fill(made, way="import", file=io.BytesIO(whole[:-1]), listing=io.BytesIO(listing)).status_code == 422
     fill(made, way="import", file=io.BytesIO(whole), listing=io.BytesIO(listing))
     assert labels(made) == TEXTS
 

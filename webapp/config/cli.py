@@ -6,7 +6,7 @@ from webapp.config.commands import reading, recipes, site, training
 
 _COMMANDS = [
     *(site.serve, site.worker, site.add_user, site.manage),
-    *(reading.read, reading.benchmark, training.train),
+    *(reading.read, reading.benchmark, training.train, training.study),
     *(recipes.rebuild_models, recipes.rebuild_line_reader),
 ]
 

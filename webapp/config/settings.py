@@ -2,19 +2,14 @@
 
 import secrets
 from datetime import timedelta
-from pathlib import Path
 
 import environ
 from filelock import FileLock
 
-from webapp.engine.folders import data_folder
+from webapp.engine.folders import FRONT_END, data_folder
 
 env = environ.Env()
 env.prefix = "TEXTSIFT_"
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel holds templates/ and static/ inside the package; a checkout holds them beside it.
-_FRONT_END = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_DIR = data_folder()
 MEDIA_ROOT = DATA_DIR / "media"
@@ -82,7 +77,7 @@ ASGI_APPLICATION = "webapp.config.asgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_FRONT_END / "templates"],
+        "DIRS": [FRONT_END / "templates"],
         "APP_DIRS": True,  # for Django's admin
         "OPTIONS": {
             "context_processors": [
@@ -95,7 +90,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_FRONT_END / "static"]
+STATICFILES_DIRS = [FRONT_END / "static"]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 0  # browsers check each file's ETag, so an upgrade shows at once
 

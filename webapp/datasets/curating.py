@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Count, F, RestrictedError
 
 from webapp.accounts import audit
-from webapp.accounts.models import Membership
+from webapp.accounts.models import Membership, User
 from webapp.assets import store
 from webapp.datasets.models import Dataset, DatasetVersion, Sample
 from webapp.engine.samples import sample as engine
@@ -94,23 +94,32 @@ def seal(dataset: Dataset, by: Membership) -> DatasetVersion:
         raise DatasetError("The dataset has no samples yet.")
     with store.scratch() as made:
         sealed.write(made, copies(dataset), dataset.kind)
-        version = DatasetVersion(dataset=dataset, revision=dataset.revision, author=by.user)
-        with sealed.opened(made) as samples, made.open("rb") as file:
-            version.trained, version.held_out, version.sources = map(
-                len, (samples.trained, samples.held_out, {*samples.sources})
-            )
-            version.objection = objection(dataset.teaches, [samples.labels[index] for index in samples.trained])
-            version.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        store.put(version.file, made)
+        version = keep(dataset, made, by.user)
+    audit.record(by, "sealed", version)
+    return version
+
+
+def keep(dataset: Dataset, made: Path, author: User) -> DatasetVersion:
+    """Take a sealed set as the dataset's next version, unless its revision has one by now."""
+    version = DatasetVersion(dataset=dataset, revision=dataset.revision, author=author, sha256=checksum(made))
+    with sealed.opened(made) as samples:
+        version.trained, version.held_out = len(samples.trained), len(samples.held_out)
+        version.sources = len(set(samples.sources))
+        version.objection = objection(dataset.teaches, [samples.labels[index] for index in samples.trained])
+    store.put(version.file, made)
     with transaction.atomic():
         Dataset.objects.select_for_update().get(pk=dataset.pk)
         if same := dataset.versions.filter(revision=dataset.revision).first():
             return same
         version.number = dataset.versions.count() + 1
         version.save()
-        audit.record(by, "sealed", version)
-        queue.announce(by.team_id)
+        queue.announce(dataset.team_id)
     return version
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def cache(version: DatasetVersion) -> Path:

@@ -11,11 +11,11 @@ from django.db import transaction
 from django.db.models import Max
 
 from webapp.accounts import audit
-from webapp.accounts.models import Membership, Team
+from webapp.accounts.models import Membership, Team, User
 from webapp.assets import store
 from webapp.datasets import curating
-from webapp.datasets.models import Addition, Dataset, Sample
-from webapp.engine.samples import bundles, importing, rendering
+from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample
+from webapp.engine.samples import bundles, importing, rendering, sealed
 from webapp.engine.samples import sample as engine
 from webapp.engine.samples.sample import DatasetError
 from webapp.jobs import queue
@@ -77,10 +77,7 @@ def work(claim: Claim, reviewed: Reviewed) -> None:
         found = (
             reviewed(dataset.team, dataset.kind, tick) if addition.way == Addition.Way.REVIEW else _made(addition, tick)
         )
-        rows = _rows(addition, found)
-        while batch := list(islice(rows, _AT_ONCE)):
-            with claim.step(progress, resumable=False):
-                Sample.objects.bulk_create(batch)
+        _insert(claim, addition, found, lambda: progress)
         with claim.last_step():
             _make_present(addition)
     except DatasetError as error:
@@ -92,6 +89,30 @@ def work(claim: Claim, reviewed: Reviewed) -> None:
         addition.samples.filter(addition__job__state=State.CANCELLED).delete()
         raise
     store.remove(addition.upload)
+
+
+def adopt(claim: Claim, made: Path, name: str, kind: str, author: User) -> DatasetVersion:
+    """The team's version with this sealed set's content. If there is none, the job makes a dataset of it."""
+    team = claim.job.team
+    if same := DatasetVersion.objects.filter(dataset__team=team, sha256=curating.checksum(made)).first():
+        return same
+    with sealed.opened(made) as samples:
+        with claim.step(0, resumable=False):
+            Addition.objects.filter(job=claim.job).delete()  # that of an earlier attempt
+            dataset = Dataset.objects.create(team=team, name=name, kind=kind)
+            addition = Addition.objects.create(dataset=dataset, job=claim.job, way=Addition.Way.FONTS)
+        _insert(claim, addition, iter(samples), lambda: 0)
+    with claim.step(0, resumable=False):
+        _make_present(addition)
+    dataset.refresh_from_db()
+    return curating.keep(dataset, made, author)
+
+
+def _insert(claim: Claim, addition: Addition, samples: Iterator[engine.Sample], progress: Callable[[], float]) -> None:
+    rows = _rows(addition, samples)
+    while batch := list(islice(rows, _AT_ONCE)):
+        with claim.step(progress(), resumable=False):
+            Sample.objects.bulk_create(batch)
 
 
 def _made(addition: Addition, tick: Tick) -> Iterator[engine.Sample]:

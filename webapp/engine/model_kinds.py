@@ -6,7 +6,7 @@ from dataclasses import fields
 import numpy as np
 
 from recognizer.adapter import Adapter
-from recognizer.glyph_classifiers import Classifier, PairwiseSvm, Tree
+from recognizer.glyph_classifiers import Classifier, LetterSvms, PairwiseSvm, Tree
 from recognizer.glyph_reader import GlyphReader
 from recognizer.line_reader import DIETS, LineReader
 from recognizer.lone_glyphs import SIDE
@@ -151,7 +151,8 @@ def load_taught_reader(file: ModelFile) -> TaughtReader:
 def _classifier(parts: Mapping[str, np.ndarray]) -> Classifier:
     if "taught-vectors" in parts:
         return PairwiseSvm(*(parts[f"taught-{field.name}"].astype(np.float32) for field in fields(PairwiseSvm)))
-    return Tree(*(parts[f"taught-{field.name}"] for field in fields(Tree)))
+    kind = LetterSvms if "taught-points" in parts else Tree
+    return kind(*(parts[f"taught-{field.name}"] for field in fields(kind)))
 
 
 def _words(parts: Mapping[str, np.ndarray]) -> frozenset[str]:

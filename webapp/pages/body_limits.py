@@ -14,7 +14,13 @@ from webapp.detections.library import too_large_message
 from webapp.pages.access import membership_in_scope
 
 _FORM_BYTES = 1_000_000  # more than any form but an upload needs
-_UPLOADS = {"upload": Role.MEMBER, "try-version": Role.MEMBER, "fill": Role.REVIEWER, "upload-model": Role.ADMIN}
+_UPLOADS = {
+    "upload": Role.MEMBER,
+    "try-version": Role.MEMBER,
+    "name-letter": Role.MEMBER,
+    "fill": Role.REVIEWER,
+    "upload-model": Role.ADMIN,
+}
 
 Scope = dict[str, Any]
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]

@@ -20,7 +20,12 @@ from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
 
 PAGE_SIZE = 50
-_SUBJECTS = (("addition", "dataset", "dataset_id"), ("training", "training", "pk"), ("trial", "version", "version_id"))
+_SUBJECTS = (
+    ("study", "study", "pk"),
+    ("addition", "dataset", "dataset_id"),
+    ("training", "training", "pk"),
+    ("trial", "version", "version_id"),
+)
 
 
 def regions(membership: Membership, query: QueryDict) -> live.Regions:

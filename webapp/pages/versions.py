@@ -16,10 +16,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
 from webapp.assets import store
-from webapp.engine import charts, sandbox, tryout
+from webapp.engine import charts, markup, sandbox, tryout
 from webapp.engine.samples import sealed
 from webapp.engine.samples.sample import DatasetError
-from webapp.engine.training import confusions
 from webapp.engine.training.settings import MEASURES
 from webapp.engine.unreadable import UnreadableFile
 from webapp.jobs.models import Queue
@@ -31,6 +30,7 @@ from webapp.registry.defaults import PresetUnavailable
 from webapp.registry.models import ModelVersion
 from webapp.review import trials
 
+_NO_SHARES = ("f1", "f2", "kappa", "auc")
 _CHANGES_SHOWN = 100  # of each kind, in a trial
 
 
@@ -73,7 +73,8 @@ def show(request: HttpRequest, membership: Membership, version_id: UUID) -> Http
         "version": version,
         "measures": _measures([summary.get("measures", {}), summary.get("before", {})]),
         "roc": _roc([version]),
-        "matrix": confusions.matrix(cells),
+        "matrix": cells
+        and mark_safe(markup.matrix(cells, "?cell={}#cell".format if version.dataset_version else None)),
         "cell": cell and {**cell, "samples": [samples[index] for index in cell["samples"] if index in samples]},
         "mistakes": [{**samples[each["sample"]], **each} for each in mistakes if each["sample"] in samples],
         **training.course(report),
@@ -92,9 +93,18 @@ def _samples(file: str, indexes: tuple[int, ...]) -> dict[int, dict[str, str]]:
     }
 
 
-def _measures(columns: Sequence[dict[str, float]]) -> list[tuple[str, list[float | None]]]:
-    rows = ((title, [column.get(name) for column in columns]) for name, title in MEASURES.items())
-    return [(title, values) for title, values in rows if values.count(None) < len(values)]
+def _measures(columns: Sequence[dict[str, float]]) -> list[tuple[str, list[str]]]:
+    return [
+        (
+            title,
+            [
+                format(column[name], ".3f" if name in _NO_SHARES else ".1%") if name in column else "–"
+                for column in columns
+            ],
+        )
+        for name, title in MEASURES.items()
+        if any(name in column for column in columns)
+    ]
 
 
 def _roc(compared: Sequence[ModelVersion]) -> SafeString:

@@ -6,6 +6,8 @@ from webapp.accounts.models import Record, Team, User
 from webapp.assets import store
 from webapp.datasets.models import DatasetVersion
 from webapp.engine.model_files import label
+from webapp.engine.studies.catalogue import STUDIES
+from webapp.engine.studies.findings import Findings
 from webapp.engine.training.settings import Settings
 from webapp.jobs.models import Job
 
@@ -74,6 +76,32 @@ class Training(Record):
 
     def __str__(self) -> str:
         return self.job.title
+
+
+class Study(Record):
+    """With no `dataset_version` at first, its job renders one."""
+
+    job = models.OneToOneField(Job, models.CASCADE, related_name="study")
+    name = models.CharField(max_length=16)
+    dataset_version = models.ForeignKey(DatasetVersion, models.RESTRICT, null=True, related_name="+")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    is_rendered = models.BooleanField()
+    found = models.JSONField(default=dict)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return STUDIES[self.name].title
+
+    @property
+    def findings(self) -> Findings:
+        return Findings(**{"study": self.name, "is_rendered": self.is_rendered, **self.found})
+
+    @property
+    def file(self) -> str:
+        """A rotation study's machines."""
+        return f"teams/{self.job.team_id}/studies/{self.pk}.zip"
 
 
 class Activation(Record):

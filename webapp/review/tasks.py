@@ -3,7 +3,7 @@ from functools import partial
 from webapp.datasets import filling
 from webapp.detections import library, reading
 from webapp.jobs import tasks
-from webapp.registry import training
+from webapp.registry import studies, training
 from webapp.review import entries, sampling, trials
 
 take_turn = partial(reading.take_turn, on_page=entries.page_was_read, on_done=entries.run_is_done)
@@ -14,3 +14,4 @@ tasks.define(library.READ_ALL_TASK, library.read_all_turn)
 tasks.define(filling.TASK, fill, takes_turns=False)
 tasks.define(training.TASK, training.work, takes_turns=False)
 tasks.define(trials.TASK, trials.work, takes_turns=False)
+tasks.define(studies.TASK, studies.work, takes_turns=False)

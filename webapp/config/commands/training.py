@@ -1,4 +1,4 @@
-"""Train a model with no server."""
+"""Train a model, or run a study, with no server."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from webapp.config.commands.reading import chosen_preset
+from webapp.engine.studies.catalogue import STUDIES
 from webapp.engine.training.settings import (
     CLASSIFIERS,
     DATASET_KINDS,
@@ -22,6 +23,7 @@ from webapp.engine.training.settings import (
 )
 
 if TYPE_CHECKING:
+    from webapp.engine.samples.sample import Sample
     from webapp.engine.samples.sealed import Sealed
     from webapp.engine.training.monitor import Monitor
 
@@ -42,14 +44,31 @@ def _monitor() -> Iterator["Monitor"]:
 
 
 @contextmanager
-def _imported(dataset: Path, kind: str, monitor: "Monitor") -> Iterator["Sealed"]:
-    from webapp.engine.samples import bundles, importing, sealed
+def _sealed(samples: Iterator["Sample"], kind: str) -> Iterator["Sealed"]:
+    from webapp.engine.samples import sealed
 
-    with tempfile.TemporaryDirectory() as scratch, bundles.opened(dataset) as bundle:
+    with tempfile.TemporaryDirectory() as scratch:
+        sealed.write(Path(scratch, "set.zip"), samples, kind)
+        with sealed.opened(Path(scratch, "set.zip")) as opened:
+            yield opened
+
+
+def _imported(dataset: Path, kind: str, monitor: "Monitor") -> Iterator["Sample"]:
+    from webapp.engine.samples import bundles, importing
+
+    with bundles.opened(dataset) as bundle:
         monitor.begin("importing", 0, 1)
-        sealed.write(Path(scratch, "set.zip"), importing.samples(bundle, kind, monitor.advance), kind)
-        with sealed.opened(Path(scratch, "set.zip")) as samples:
-            yield samples
+        yield from importing.samples(bundle, kind, monitor.advance)
+
+
+def _make_ready(folder: Path) -> None:
+    """Before the work, so that none of it is done in vain."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise click.UsageError(f"{folder} cannot be made: {error.strerror}.") from error
+    if not os.access(folder, os.W_OK):
+        raise click.UsageError(f"{folder} cannot be written to.")
 
 
 def _choices(table: dict[str, dict[str, str]]) -> str:
@@ -85,11 +104,9 @@ def train(
     """Train a verifier, a glyph classifier or a line reader, and print how it does on held-out samples."""
     try:
         Settings(kind, features, classifier)
-        out.parent.mkdir(parents=True, exist_ok=True)
-    except (OSError, ValueError) as error:
+    except ValueError as error:
         raise click.UsageError(str(error)) from error
-    if not os.access(out.parent, os.W_OK):
-        raise click.UsageError(f"{out.parent} cannot be written to.")
+    _make_ready(out.parent)
     import numpy  # noqa: F401  # before `chosen_preset` keeps it to one thread: a training has the machine to itself
 
     with chosen_preset(models if kind == "reader" else "classic", None, None) as preset, _monitor() as monitor:
@@ -98,9 +115,33 @@ def train(
         from webapp.engine.training.lesson import Lesson
 
         settings = Settings(kind, features, classifier, preset.name * (kind == "reader"), windows, seed)
-        with _imported(dataset, DATASET_KINDS[kind], monitor) as samples:
+        with _sealed(_imported(dataset, DATASET_KINDS[kind], monitor), DATASET_KINDS[kind]) as samples:
             base = preset.verifier if kind == "verifier" else preset.reader
             trained = course.train(Lesson(samples, settings, base, monitor, threads=presets.cores()))
     out.write_bytes(trained.file.content)
     shown = ("method", "samples", "count", "measures", "before", "seconds")
     click.echo(json.dumps({"model": str(trained.file), **{name: trained.summary.get(name) for name in shown}}))
+
+
+@click.command()
+@click.argument("name", type=click.Choice(list(STUDIES)))
+@click.option("--dataset", type=_DATASET, help="A folder or ZIP of labelled pictures. Without one, it renders its own.")
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
+@click.option("--seed", default=0, type=click.IntRange(0, MOST_SEED))
+def study(name: str, dataset: Path | None, out: Path, seed: int) -> None:
+    """Run one paper's experiments, and write report.html and results.json."""
+    _make_ready(out)
+    from webapp.engine.studies import conduct, material, report
+    from webapp.engine.studies.findings import Findings
+
+    findings, kind = Findings(name, is_rendered=dataset is None), STUDIES[name].kind
+    with _monitor() as monitor:
+        monitor.begin("rendering", 0, 1)
+        with _sealed(
+            _imported(dataset, kind, monitor) if dataset else material.samples(name, monitor), kind
+        ) as samples:
+            conduct.run(samples, findings, monitor, seed)
+    (out / "report.html").write_text(report.page(findings), "utf-8")
+    (out / "results.json").write_text(report.results(findings), "utf-8")
+    click.echo("\n".join(findings.notes), err=True)
+    click.echo(out / "report.html")

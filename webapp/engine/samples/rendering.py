@@ -104,16 +104,20 @@ def characters(face: Face, alphabet: str, size: int = _SIZES[0]) -> Iterator[Sam
             yield Sample.cut(picture, corners, character, face.family, f"{face.family}, {size} px")
 
 
-def _lines(faces: Sequence[Face], kind: str) -> Iterator[Sample]:
-    letters = sorted(faces[0].characters)
+def nonsense(letters: Sequence[str]) -> Callable[[Random], str]:
+    """What makes up a line of words from these characters."""
     groups = [[c for c in letters if test(c)] for test in (str.islower, str.islower, str.isupper, str.isdigit)]
-    groups = [*filter(None, groups), letters]
+    groups = [*filter(None, groups), list(letters)]
 
     def phrase(random: Random) -> str:
         words = (random.choices(random.choice(groups), k=random.randint(2, 7)) for _ in range(random.randint(1, 4)))
         return " ".join(map("".join, words))
 
-    painter = Painter(faces, phrase, [blotches(0)])
+    return phrase
+
+
+def _lines(faces: Sequence[Face], kind: str) -> Iterator[Sample]:
+    painter = Painter(faces, nonsense(sorted(faces[0].characters)), [blotches(0)])
     for seed in range(_LINES):
         scene = painter.paint(seed)
         picture = Picture(Image.fromarray(scene.pixels))

@@ -6,6 +6,7 @@ import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -38,10 +39,10 @@ def held_out_sources(sources: Sequence[str], classes: Sequence[str]) -> set[str]
     totals, taken, held = Counter(classes), Counter[str](), set()
     for source in sorted(by_source, key=lambda source: hashlib.sha256(source.encode(errors="replace")).digest()):
         counts = by_source[source]
-        wanted = sum(count for label, count in counts.items() if taken[label] < HELD_OUT_SHARE * totals[label])
+        wanted = sum(size for label, size in counts.items() if taken[label] < HELD_OUT_SHARE * totals[label])
         fits = all(
-            taken[label] + count <= max(_MOST_HELD_OUT * totals[label], 1) and taken[label] + count < totals[label]
-            for label, count in counts.items()
+            taken[label] + size <= max(_MOST_HELD_OUT * totals[label], 1) and taken[label] + size < totals[label]
+            for label, size in counts.items()
         )
         if fits and 2 * wanted > counts.total() and taken.total() + counts.total() <= _MOST_HELD_OUT * len(sources):
             held.add(source)
@@ -60,6 +61,12 @@ class Sealed:
         is_held = np.array([row["held_out"] for row in self._rows], bool)
         self.trained: list[int] = np.flatnonzero(~is_held).tolist()
         self.held_out: list[int] = np.flatnonzero(is_held).tolist()
+
+    def among(self, indexes: Iterable[int], alphabet: str = "", most_of_each: int = 0) -> list[int]:
+        """Those whose labels are in `alphabet`, and of them the first of each label. Either may be left open."""
+        seen = defaultdict[str, Iterator[int]](count)
+        wanted = (index for index in indexes if not alphabet or self.labels[index] in alphabet)
+        return [index for index in wanted if not most_of_each or next(seen[self.labels[index]]) < most_of_each]
 
     def __len__(self) -> int:
         return len(self._rows)

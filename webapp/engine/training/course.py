@@ -29,8 +29,13 @@ class Trained:
 
 
 def train(lesson: Lesson) -> Trained:
-    """Raises DatasetError. The file's manifest holds the settings and the measures, but no sample's text."""
+    """Narrows the set as the settings ask. Raises DatasetError.
+
+    The file's manifest holds the settings and the measures, but no sample's text.
+    """
     samples, settings, monitor, started = lesson.samples, lesson.settings, lesson.monitor, time.monotonic()
+    samples.trained = samples.among(samples.trained, settings.alphabet, settings.most_of_each)
+    samples.held_out = samples.among(samples.held_out, settings.alphabet)
     if fault := objection(settings.kind, [samples.labels[index] for index in samples.trained]):
         raise DatasetError(fault)
     fit, measure = _KINDS[settings.kind]

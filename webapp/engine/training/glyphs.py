@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from recognizer import glyph_fitting, glyph_wear, lone_glyphs
+from recognizer import glyph_fitting, glyph_wear, lone_glyphs, rotation
 from recognizer.perceptron import log_softmax
 from recognizer.taught_reader import TaughtGlyphs, TaughtReader, advantage
 from webapp.engine import model_kinds
@@ -17,7 +17,7 @@ from webapp.engine.training.lesson import Arrays, Learnt, Lesson
 from webapp.engine.training.monitor import Monitor
 
 _WANTED, _MOST_COPIES, _MISCUTS = 7500, 8, 0.3  # glyphs, with their worn copies; wrong cuts for each of them
-_MOST = {"svm": 9000, "linear-svm": 9000, "tree": 20_000}  # glyphs; the others take 60,000
+_MOST_FOR_AN_SVM, _MOST_FOR_A_TREE, _MOST = 9000, 20_000, 60_000  # glyphs; an SVM's fit holds every pair's kernel value
 _CROSS_VALIDATED = 5000  # glyphs
 _REHEARSED, _FORGOTTEN = 120, 0.02  # lines; the share of them that the team's classifier may take and misread
 _LEAST_HANDICAP = -0.12  # a new classifier is less sure of itself than the shipped one
@@ -26,10 +26,11 @@ _NEVER = -1e4  # the score of a class that a fold did not have
 
 def train(lesson: Lesson) -> Learnt:
     settings, samples, monitor = lesson.settings, lesson.samples, lesson.monitor
-    chosen = _evenly(samples.trained, samples.labels, _MOST.get(settings.classifier, 60_000), settings.seed)
+    most = most_glyphs(settings.classifier) // (len(rotation.ANGLES) if settings.turned else 1)
+    chosen = _evenly(samples.trained, samples.labels, most, settings.seed)
     alphabet = "".join(sorted({samples.labels[index] for index in chosen}))
     monitor.begin("extracting features", 0, 0.25)
-    key = "glyphs", settings.features, len(chosen), settings.seed
+    key = "glyphs", settings.features, chosen, settings.turned, settings.seed
     found = lesson.features(key, lambda: _glyphs(lesson, chosen, alphabet))
     features, classes = found["features"].astype(np.float32), found["classes"]
 
@@ -57,6 +58,10 @@ def train(lesson: Lesson) -> Learnt:
     method += f"; with worn and wrongly cut copies, {len(classes):,}. "
     method += "Lines that it reads less surely than the shipped glyph reader stay with that."
     return Learnt(method, partial(model_kinds.pack_taught_reader, reader, settings.classifier))
+
+
+def most_glyphs(classifier: str) -> int:
+    return _MOST_FOR_AN_SVM if "svm" in classifier else _MOST_FOR_A_TREE if classifier == "tree" else _MOST
 
 
 def cross_validate(
@@ -94,8 +99,10 @@ def _glyphs(lesson: Lesson, chosen: list[int], alphabet: str) -> Arrays:
     for index in chosen:
         by_source[samples.sources[index]].append(index)
     made = [(ink, codes[index], index) for index, ink in clean.items()]
-    for index in [*chosen * _MOST_COPIES][: max(_WANTED - len(chosen), 0)]:
-        made.append((glyph_wear.worn(clean[index], random), codes[index], index))
+    if lesson.settings.turned:
+        made = [(rotation.turned(ink, angle), code, index) for angle in rotation.ANGLES for ink, code, index in made]
+    for ink, code, index in (made * _MOST_COPIES)[: max(_WANTED - len(made), 0)]:
+        made.append((glyph_wear.worn(ink, random), code, index))
     for index in random.choice(chosen, round(_MISCUTS * len(made))).tolist():
         fellows = by_source[samples.sources[index]]
         other = clean[random.choice(fellows if len(fellows) > 1 else chosen)]

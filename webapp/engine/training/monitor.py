@@ -32,6 +32,10 @@ class Monitor:
             self.advance(done / len(items))
             yield item
 
+    def unrecorded(self) -> "Monitor":
+        """For a small part of the work. It can still be stopped, but its progress, folds and losses are not shown."""
+        return Monitor(lambda inner: self.on_change(self))
+
     def fold(self, name: str, error: float) -> None:
         self.folds.setdefault(name, []).append(round(error, 4))
         self.on_change(self)

@@ -19,6 +19,9 @@ FEATURES = {
         "tensor": "Structure tensor",
         "hessian": "Hessian",
         "edges": "Edges",
+        "ten": "Ten sums and moments",
+        "eight": "Eight sums",
+        "invariant": "Ring harmonics",
     },
     "reader": {"columns": "The network's columns"},
 }
@@ -31,6 +34,8 @@ CLASSIFIERS = {
         "bayes": "Naive Bayes",
         "complement-bayes": "Complement naive Bayes",
         "tree": "Pruned tree",
+        "lone-svms": "One SVM a letter, against non-letters",
+        "rival-svms": "One SVM a letter, against all else",
     },
     "reader": {"mlp": "MLP"},
 }
@@ -61,6 +66,12 @@ class Settings:
     windows: int = WINDOWS
     seed: int = 0
 
+    # The rest are what a study's cell may differ in.
+    ratio: float = 1  # windows of text to each other one
+    alphabet: str = ""  # the only characters to learn
+    most_of_each: int = 0  # samples of a character, the first ones; rendered samples have one for each font
+    turned: bool = False  # each glyph is learnt at eight angles
+
     def __post_init__(self) -> None:
         """Fills in the defaults. Raises ValueError."""
         offered, classifiers = FEATURES[self.kind], CLASSIFIERS[self.kind]
@@ -68,6 +79,8 @@ class Settings:
         object.__setattr__(self, "classifier", self.classifier or next(iter(classifiers)))
         if not offered.keys() >= set(self.features) or (len(self.features) > 1 and self.kind != "glyphs"):
             raise ValueError(f"The feature must be one of: {', '.join(offered)}.")
+        if not 0 < float(self.ratio) < 100 or int(self.most_of_each) < 0 or not isinstance(self.alphabet, str):
+            raise ValueError("The ratio, the alphabet or the number of samples is not valid.")
         if self.classifier not in classifiers:
             raise ValueError(f"The classifier must be one of: {', '.join(classifiers)}.")
 
@@ -75,7 +88,17 @@ class Settings:
         if self.kind == "reader":
             return f"The {self.models} network, adapted"
         features = " and ".join(FEATURES[self.kind][name] for name in self.features)
-        return f"{CLASSIFIERS[self.kind][self.classifier]} · {features}"
+        limits = {
+            f"text to other {ratio_name(self.ratio)}": self.ratio != 1,
+            f"{len(self.alphabet)} characters": self.alphabet,
+            f"{self.most_of_each} of each": self.most_of_each,
+            "at eight angles": self.turned,
+        }
+        return " · ".join([CLASSIFIERS[self.kind][self.classifier], features, *filter(limits.get, limits)])
+
+
+def ratio_name(ratio: float) -> str:
+    return f"{ratio:g}:1" if ratio >= 1 else f"1:{1 / ratio:.3g}"
 
 
 def objection(kind: str, labels: Sequence[str]) -> str:

@@ -18,6 +18,7 @@ from webapp.engine.samples.sealed import Sealed
 from webapp.engine.training import folds, rehearsal, reports
 from webapp.engine.training.lesson import Arrays, Learnt, Lesson
 from webapp.engine.training.monitor import Monitor
+from webapp.engine.training.settings import Settings
 
 _MOST_OF_A_REGION = 13  # windows
 _FEWEST_REHEARSED, _REHEARSAL_SOURCES = 3000, 40
@@ -29,9 +30,9 @@ def train(lesson: Lesson) -> Learnt:
     settings, samples, monitor = lesson.settings, lesson.samples, lesson.monitor
     (feature,), random = settings.features, np.random.default_rng(settings.seed)
     monitor.begin("extracting features", 0, 0.2)
-    key = "windows", feature, settings.windows, settings.seed
+    key = "windows", feature, settings.windows, settings.ratio, settings.seed
     fitted_on, set_aside = _parts(samples)
-    own = lesson.features(key, lambda: _windows(lesson, fitted_on, feature))
+    own = lesson.features(key, lambda: windows_of(samples, fitted_on, settings, monitor))
     rehearsed, truth = rehearsal.windows(feature)
     count = max(_ENOUGH_ALONE - len(own["windows"]), _FEWEST_REHEARSED)
     windows = np.concatenate([own["windows"], rehearsed[:count].astype(np.float16)])
@@ -75,20 +76,26 @@ def _parts(samples: Sealed) -> tuple[list[int], list[int]]:
     return samples.trained, []
 
 
-def _windows(lesson: Lesson, regions: Sequence[int], feature: str) -> Arrays:
-    """Up to half of the most windows from each class, spread evenly over its regions, and the sample of each."""
-    samples, random = lesson.samples, np.random.default_rng(lesson.settings.seed)
-    half, chosen = lesson.settings.windows // 2, []
-    for label in (TEXT, NOT_TEXT):
-        indexes = random.permutation([index for index in regions if samples.labels[index] == label])[:half]
-        chosen += [(index, min(math.ceil(half / len(indexes)), _MOST_OF_A_REGION)) for index in indexes.tolist()]
+def windows_of(samples: Sealed, regions: Sequence[int], settings: Settings, monitor: Monitor) -> Arrays:
+    """Up to each class's share of the most windows, spread evenly over its regions, and the sample of each.
+
+    They are in random order. Every feature gets the same ones.
+    """
+    random, chosen = np.random.default_rng(settings.seed), []
+    shares = [max(round(settings.windows * part / (settings.ratio + 1)), 1) for part in (settings.ratio, 1)]
+    for label, share in zip((TEXT, NOT_TEXT), shares, strict=True):
+        indexes = random.permutation([index for index in regions if samples.labels[index] == label])[:share]
+        chosen += [(index, min(math.ceil(2 * share / len(indexes)), _MOST_OF_A_REGION)) for index in indexes.tolist()]
     found = {}
-    for index, wanted in lesson.monitor.through(chosen):
-        offered = Regions.of(strips(*samples[index].region), feature).windows
+    for index, wanted in monitor.through(chosen):
+        offered = Regions.of(strips(*samples[index].region), settings.features[0]).windows
         found[index] = offered[random.permutation(len(offered))[:wanted]].astype(np.float16)
     owners = np.repeat(list(found), [len(windows) for windows in found.values()])
     is_text = np.array(samples.labels)[owners] == TEXT
-    kept = np.concatenate([random.permutation(np.flatnonzero(side))[:half] for side in (is_text, ~is_text)])
+    sides = zip((is_text, ~is_text), shares, strict=True)
+    kept = random.permutation(
+        np.concatenate([random.permutation(np.flatnonzero(side))[:share] for side, share in sides])
+    )
     return {"windows": np.concatenate(list(found.values()))[kept], "samples": owners[kept]}
 
 

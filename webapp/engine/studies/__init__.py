@@ -1,0 +1,1 @@
+"""The three papers' experiments, on any sealed set."""
