@@ -2,6 +2,7 @@ import functools
 import io
 import shutil
 import uuid
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -29,6 +30,14 @@ def program():
         return next(filter(None, map(shutil.which, names)), None) or stop_for_lack_of(names[0], install)
 
     return find
+
+
+@pytest.fixture(scope="session")
+def dejavu():
+    """Six faces of three families."""
+    names = [f"DejaVu{family}{weight}.ttf" for family in ("Sans", "Serif", "SansMono") for weight in ("", "-Bold")]
+    fonts = [Path("/usr/share/fonts/truetype/dejavu", name) for name in names]
+    return fonts if fonts[0].exists() else stop_for_lack_of("the DejaVu fonts", "apt-get install fonts-dejavu-core")
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,8 @@ from tests import lessons, pictures
 from tests.installation import sign_up, wait_for
 
 
-def upload(page, pairs):
+def upload(page, texts):
+    pairs = [(lessons.display(text), text) for text in texts]
     files = [
         {"name": f"{text}.png", "mimeType": "image/png", "buffer": pictures.encode(image)} for image, text in pairs
     ]
@@ -40,7 +41,7 @@ def test_the_whole_way_round(page, installation, tmp_path):
 
     sign_up(page, installation.start())
     library = page.url
-    upload(page, lessons.displays(6, seed=3))
+    upload(page, ["8534253", "2834582", "5823458"])
     correct_everything(page, installation, library)
 
     press("Models", "link")
@@ -82,7 +83,7 @@ def test_the_whole_way_round(page, installation, tmp_path):
     expect(page.get_by_role("columnheader")).to_have_text(["", "Line reader v1", "Line reader v2"])
 
     page.goto(library)
-    upload(page, lessons.displays(6, seed=4))
+    upload(page, [lessons.UNSEEN, "3458253", "8245385"])
     correct_everything(page, installation, library)
     page.goto(version)
     press("Check on reviewed lines")

@@ -46,6 +46,11 @@ FORMATS = {
     "icdar 2013": icdar(lambda box, text: " ".join(map(str, [*box[0], *box[2], dumped(text)]))),
     "icdar 2013 with commas": icdar(lambda box, text: ", ".join(map(str, [*box[0], *box[2], dumped(text)]))),
     "paddle": {"Label.txt": "".join(f"old/{n}\t{dumped([{'transcription': t, 'points': b}])}\n" for n, b, t in ROWS)},
+    "paddle, saved by a spreadsheet": {
+        "Label.txt": "".join(f"{n}\t{quoted(dumped([{'transcription': t, 'points': b}]))}\n" for n, b, t in ROWS)
+    },
+    "csv with line breaks in cells": table("labels.csv", ",", lambda text: quoted(text.replace(" ", "\n", 1))),
+    "csv with tabs in cells": table("labels.csv", ",", lambda text: quoted(text.replace(" ", "\t", 1))),
     "coco": {"annotations.json": json.dumps(COCO, indent=1, ensure_ascii=False)},
     "jsonl": {
         "labels.jsonl": "".join(dumped({"image": n, "words": [{"text": t, "polygon": b}]}) + "\n" for n, b, t in ROWS)

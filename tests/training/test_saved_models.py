@@ -86,6 +86,17 @@ def test_the_other_glyph_classifiers(name, count):
         assert chances == pytest.approx(estimator.predict_proba(features), abs=5e-3)
 
 
+@pytest.mark.parametrize("name", ["lone-svms", "rival-svms"])
+def test_one_svm_for_each_letter(name):
+    features, classes = noisy(4, 1600)
+    saved, used = (
+        saved_glyphs(name, features[:160], classes[:160]),
+        np.isin(classes[:160], [1, 3] if name == "lone-svms" else range(4)),
+    )
+    expected = SVC(C=100, gamma=1).fit((features[:160] / saved.scale)[used], classes[:160][used] == 1)
+    assert saved.scores(features)[:, 1] == pytest.approx(expected.decision_function(features / saved.scale), abs=2e-3)
+
+
 def test_a_line_readers_adapter():
     features, classes = noisy(4, 96)
     fitted = perceptron_training.fit(features, classes, 4, perceptron_training.Recipe((32,), 20, 0), max)

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +6,6 @@ from PIL import Image, ImageDraw, ImageFont
 from rapidfuzz.distance import Levenshtein
 
 from tests import lessons, pictures
-from tests.installation import stop_for_lack_of
 from webapp.engine import presets
 from webapp.engine.samples import rendering, sealed
 from webapp.engine.samples.sample import DatasetError
@@ -15,7 +13,6 @@ from webapp.engine.training import reports
 from webapp.engine.training.monitor import Monitor
 from webapp.engine.training.settings import Settings
 
-DEJAVU = Path("/usr/share/fonts/truetype/dejavu")
 ORDINARY = [pictures.NOTICE, pictures.HEADING, "Platform 5, 18:40", "BUS STOP 208"]
 
 
@@ -37,14 +34,11 @@ def test_corrected_lines_halve_the_error_and_nothing_is_forgotten(imported, seal
     assert trained.report["losses"][-1] < trained.report["losses"][0]
 
 
-def test_a_glyph_reader_learns_greek_from_fonts_and_still_reads_latin(seal, train):
-    if not DEJAVU.exists():
-        stop_for_lack_of("the DejaVu fonts", "apt-get install fonts-dejavu-core")
-    fonts = [DEJAVU / f"DejaVu{name}.ttf" for name in ("Sans", "Sans-Bold", "Serif", "SansMono")]
-    samples = seal(rendering.samples(fonts, rendering.ALPHABETS["Greek"], "characters"), "characters")
+def test_a_glyph_reader_learns_greek_from_fonts_and_still_reads_latin(seal, train, dejavu):
+    samples = seal(rendering.samples(dejavu, rendering.ALPHABETS["Greek"], "characters"), "characters")
     taught = replace(presets.classic(), reader=train(samples, Settings("glyphs"), presets.classic().reader).file)
     image = Image.new("RGB", (420, 90), "white")
-    ImageDraw.Draw(image).text((20, 20), "Θάλασσα και φως", "black", ImageFont.truetype(fonts[0], 36))
+    ImageDraw.Draw(image).text((20, 20), "Θάλασσα και φως", "black", ImageFont.truetype(dejavu[0], 36))
     assert Levenshtein.distance(read(taught, image), "Θάλασσα και φως") <= 1
     assert read(taught, pictures.sign()) == pictures.NOTICE
 

@@ -10,7 +10,8 @@ from webapp.engine.samples.bundles import Bundle
 from webapp.engine.samples.labels import Label, Labelled, at, upright
 from webapp.engine.samples.sample import DatasetError
 
-PADDLE_ROW = re.compile(r"([^\t]+)\t\s*(\[\s*(?:\{.*)?\])\s*")
+# A spreadsheet that saves the file again puts its cells in quotation marks.
+PADDLE_ROW = re.compile(r'"?([^\t]+?)"?\t\s*("?)(\[\s*(?:\{.*)?\])\2\s*')
 _NUMBER, _GAP = r"(-?\d+(?:\.\d+)?)", r"(?:\s*[,;]\s*|\s+)"
 _ICDAR_ROWS = {count: re.compile(rf"\s*{_GAP.join([_NUMBER] * count)}(?:{_GAP}(.*))?") for count in (8, 4)}
 _TEXT_KEYS = ("text", "utf8_string", "transcription", "rec_text", "label")
@@ -29,7 +30,7 @@ def paddle(bundle: Bundle, name: str) -> Iterator[Labelled]:
         with at(where):
             if not (row := PADDLE_ROW.fullmatch(text)):
                 raise ValueError("a row needs a picture's name, a tab, and a JSON list of boxes")
-            boxes = json.loads(row[2])
+            boxes = json.loads(row[3].replace('""', '"') if row[2] else row[3])
             labels = [Label.checked(b["transcription"], b["points"], b.get("difficult", False), where) for b in boxes]
             yield Labelled(bundle.find(row[1], name), labels)
 

@@ -18,7 +18,7 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def table(bundle: Bundle, name: str) -> Iterator[Labelled]:
-    rows = [(where, text) for where, text in bundle.rows(name) if text.strip(',;|\t "')]
+    rows = [(where, text) for where, text in _records(bundle.rows(name)) if text.strip(',;|\t "')]
     first = next((number for number, (_, text) in enumerate(rows) if NAMES_A_PICTURE.search(text)), 0)
     delimiter = _delimiter(rows[first][1])
     is_quoted = delimiter in ",;" or all(text.rstrip().endswith('"') for _, text in rows[first:])
@@ -38,19 +38,31 @@ def table(bundle: Bundle, name: str) -> Iterator[Labelled]:
                 raise ValueError("a row needs a picture's name and its text")
             spill = max(len(cells) - width, 0)  # delimiters in the text, with no quotation marks around it
             text = delimiter.join(cells[text_at : text_at + spill + 1] if spill else [cells[text_at]])
+            if spill and not is_quoted and (quoted := _QUOTED.fullmatch(text)):
+                text = quoted[1].replace('""', '"')
             text = from_cell(text.strip()) if delimiter in ",;\t" else text
             found = bundle.find(cells[picture + spill * (picture > text_at)], name)
             yield Labelled(found, [Label(text, [], text == UNREADABLE, where)])
 
 
+def _records(rows: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """A spreadsheet's cell may hold a line break. A row that names a picture is never taken for the rest of one."""
+    where, record = "", ""
+    for place, text in rows:
+        if record.count('"') % 2 and not NAMES_A_PICTURE.search(text):
+            record += f" {text}"
+        else:
+            yield where, record
+            where, record = place, text
+    yield where, record
+
+
 def _delimiter(row: str) -> str:
     """The sign that stands beside the picture's name."""
-    if "\t" in row:
-        return "\t"
-    after = re.search(rf'{_NAME}"? *([,;|]|(?<= )\S)', row)
-    if after:
-        return after[1] if after[1] in ",;|" else " "
-    return max(",;|", key=row.rfind)
+    after = re.search(rf'{_NAME}"? *([\t,;|]|(?<= )\S)', row)
+    if after and after[1] in "\t,;|":
+        return after[1]
+    return "\t" if "\t" in row else " " if after else max(",;|", key=row.rfind)
 
 
 def _cells(row: str, delimiter: str, is_quoted: bool) -> list[str]:

@@ -63,11 +63,15 @@ def _parser(bundle: Bundle, name: str, stems: set[str]) -> Parser | None:
     if box_formats.icdar_picture(name) in stems:
         return box_formats.icdar
     head = [text for _, text in bundle.rows(name)[:_HEAD_ROWS]]
-    if (base == "Label.txt" and not head) or any(map(box_formats.PADDLE_ROW.fullmatch, head)):
+    if (base == "Label.txt" and not head) or any(map(_is_paddles, head)):
         return box_formats.paddle
     if any(map(crop_formats.NAMES_A_PICTURE.search, head)) or (head and suffix != ".txt"):
         return crop_formats.table
     return box_formats.icdar if base.startswith("gt_") else None
+
+
+def _is_paddles(row: str) -> bool:
+    return '"transcription"' in row or bool(box_formats.PADDLE_ROW.fullmatch(row))
 
 
 def samples(bundle: Bundle, kind: str, tick: Callable[[float], None] = lambda share: None) -> Iterator[Sample]:
