@@ -2,16 +2,21 @@
 
     python -m benchmarks.training_pays reader PRESET FONT [FOLDER]
     python -m benchmarks.training_pays verifier FOLDER...
+    python -m benchmarks.training_pays size WINDOWS FOLDER...
 
 The first trains on 200 lines drawn in FONT, and reads 60 other pictures before and after; with a labelled FOLDER it
 gives the F1 there too. The second trains on every other picture of labelled folders, and tests on the rest.
+The third times a verifier's training, on the folders' regions repeated until they give so many windows.
 """
 
 import json
+import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -22,11 +27,15 @@ from rapidfuzz.distance import Levenshtein
 from webapp.engine import presets
 from webapp.engine.benchmark import read_labels
 from webapp.engine.model_files import ModelFile
-from webapp.engine.samples import bundles, importing
-from webapp.engine.samples.sample import REGIONS, TEXT
-from webapp.engine.training import verifiers
+from webapp.engine.samples import bundles, importing, sealed
+from webapp.engine.samples.sample import REGIONS, TEXT, Sample
+from webapp.engine.training import course, verifiers
+from webapp.engine.training.lesson import Lesson
+from webapp.engine.training.monitor import Monitor
+from webapp.engine.training.settings import Settings
 
 TRAINED_LINES, TESTED_PICTURES = 200, 60
+_FEWEST_WINDOWS_OF_A_REGION = 3  # on average, allowing for the held-out part and the rarer class
 _WORDS = "GATE OPEN BUS DELAY PLATFORM EXIT SPEED FUEL TRIP LEVEL TOTAL PRICE ALARM COLD HEAT SET RUN STOP NORTH DEPOT"
 
 
@@ -106,6 +115,26 @@ def verifier(scratch: Path, *folders: str) -> None:
         print(f"{name}: {wrong.sum()} errors in {len(wrong)} regions, {wrong[is_text].sum()} of them on text; F1 {f1}")
 
 
+def size(scratch: Path, windows: str, *folders: str) -> None:
+    regions: list[Sample] = []
+    for folder in folders:
+        with bundles.opened(Path(folder)) as bundle:
+            regions += importing.samples(bundle, REGIONS)
+    copies = -(-int(windows) // (_FEWEST_WINDOWS_OF_A_REGION * len(regions)))
+    shifted = (
+        replace(each, corners=(np.array(each.corners) + 0.3 * copy).tolist())
+        for copy in range(copies)
+        for each in regions
+    )
+    sealed.write(scratch / "set.zip", shifted, REGIONS)
+    with sealed.opened(scratch / "set.zip") as samples:
+        lesson = Lesson(samples, Settings("verifier", windows=int(windows)), presets.builtin().verifier, Monitor())
+        summary = course.train(lesson).summary
+    print(summary["method"], summary["seconds"], "s,", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024, "MB")
+
+
+MEASURED: dict[str, Callable[..., None]] = {"reader": reader, "verifier": verifier, "size": size}
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as place:
-        (reader if sys.argv[1] == "reader" else verifier)(Path(place), *sys.argv[2:])
+        MEASURED[sys.argv[1]](Path(place), *sys.argv[2:])

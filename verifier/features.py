@@ -1,4 +1,4 @@
-"""The paper's four texture features. Each is mapped once for a strip, then cut into windows."""
+"""The paper's four texture features, and one of our own. Each is mapped once for a strip, then cut into windows."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -13,6 +13,7 @@ WINDOW = STRIP_HEIGHT
 STEP = 4  # pixels between windows
 _NEIGHBOURHOOD = (3, 3)  # the paper's "9 pixels"; 9×9 did no better
 _STRONG_EDGE = 1.0  # gradient of a strip whose grey levels have unit deviation
+_DIAGONAL = 1.4  # Roberts' differences span that much less than the level ones
 _FARTHEST = 8.0  # pixels; the distance given where a window has no strong edge
 
 
@@ -74,9 +75,23 @@ def _dct(grey: np.ndarray) -> np.ndarray:
     return coefficients
 
 
+def _directions(grey: np.ndarray) -> np.ndarray:
+    """Not the paper's: the strength of the edges in four directions, in cells of 2 × 4 pixels.
+
+    Unlike the derivatives it hardly changes when a stroke moves by a pixel, or when ink and ground change places.
+    """
+    level = [cv2.Sobel(grey, cv2.CV_32F, x, 1 - x, ksize=1) for x in (1, 0)]
+    strengths = np.abs(np.vstack([*level, *(_DIAGONAL * plane for plane in _roberts(grey))]))
+    whole = strengths[:, : grey.shape[1] // STEP * STEP]
+    return _slide(
+        np.sqrt(cv2.resize(whole, None, fx=1 / STEP, fy=1 / 2, interpolation=cv2.INTER_AREA)), WINDOW // STEP, 1
+    )
+
+
 FEATURES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "distance-map": _distance_map,
     "derivatives": _derivatives,
     "constant-variance": _constant_variance,
     "dct": _dct,
+    "directions": _directions,
 }

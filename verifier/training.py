@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 from sklearn.neural_network import MLPClassifier
@@ -20,7 +19,7 @@ SEARCH_WINDOWS = 6000  # cross-validation takes the first so many
 MOST_EXACT = 12_000  # windows; the exact fit holds every pair's kernel value
 _PENALTY = 4.0
 _WIDTHS = (0.18, 0.25, 0.35, 0.5, 0.7, 1.0)  # tried as multiples of the typical distance between windows
-_NEWTON_STEPS, _CHUNK = 6, 4096
+_NEWTON_STEPS, _CENTRING_STEPS, _CHUNK = 6, 6, 4096
 _EPOCHS, _MOST_SHOWN = 60, 2_000_000  # a larger set gets fewer epochs: the MLP sees so many windows in all
 _LOOKS = 1.5  # a region's overlapping windows tell about as much as so many separate ones
 
@@ -60,7 +59,7 @@ def fit(windows: np.ndarray, is_text: np.ndarray, folds: Folds, classifier: str,
         method = f"An MLP of {HIDDEN_UNITS} sigmoid units, on {len(windows):,} windows."
     else:
         sigma, scores = best_width(searched, truth, folds, watcher)
-        model, how = svm_of_any_size(windows, is_text, sigma, seed, watcher)
+        model, how = _svm_of_any_size(windows, is_text, sigma, seed, watcher)
         method = f"An RBF SVM of width {sigma:.3g}, on {len(windows):,} windows{how}."
     curve = LogisticRegression(fit_intercept=False).fit(scores[:, None], truth)
     return Fitted(model, max(float(curve.coef_[0, 0]), 0.1) * STEP * _LOOKS, method)
@@ -81,7 +80,7 @@ def best_width(windows: np.ndarray, is_text: np.ndarray, folds: Folds, watcher: 
     return max(tried.items(), key=lambda pair: np.sum((pair[1] >= 0) == is_text))
 
 
-def svm_of_any_size(
+def _svm_of_any_size(
     windows: np.ndarray, is_text: np.ndarray, sigma: float, seed: int, watcher: Watcher
 ) -> tuple[Svm, str]:
     """The machine, and a clause that names any approximation."""
@@ -163,7 +162,16 @@ def as_mlp(network: MLPClassifier, mean: np.ndarray, scale: float) -> Mlp:
 
 
 def _centres(windows: np.ndarray, count: int, seed: int) -> np.ndarray:
-    centres: np.ndarray = KMeans(count, init="random", max_iter=10, random_state=seed).fit(windows).cluster_centers_
+    """A few steps of k-means. With thousands of centres, scikit-learn's takes several times as long."""
+    centres: np.ndarray = windows[np.random.default_rng(seed).permutation(len(windows))[:count]]
+    for _ in range(_CENTRING_STEPS):
+        halves, sums = np.square(centres).sum(axis=1) / 2, np.zeros_like(centres)
+        nearest = np.concatenate(
+            [(windows[part] @ centres.T - halves).argmax(axis=1) for part in _chunks(len(windows))]
+        )
+        np.add.at(sums, nearest, windows)
+        sizes = np.bincount(nearest, minlength=count)[:, None]
+        np.divide(sums, sizes, out=centres, where=sizes > 0)
     return centres
 
 

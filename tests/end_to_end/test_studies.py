@@ -46,7 +46,7 @@ def test_the_command_writes_a_report_and_its_results(installation, textsift, wri
     assert (result.returncode, result.stdout) == (0, "out/report.html\n")
     first = json.loads((installation.folder / "out/results.json").read_text())["rows"][0]
     assert [first[name] for name in ("feature", "classifier", "split", "ratio")] == [
-        "constant-variance",
+        "directions",
         "svm",
         "source",
         None,

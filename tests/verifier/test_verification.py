@@ -11,7 +11,7 @@ from webapp.engine import geometry
 from webapp.engine.training import folds, verifiers
 from webapp.engine.training.monitor import Monitor
 
-SIZES = {"distance-map": 256, "derivatives": 512, "constant-variance": 256, "dct": 64}
+SIZES = {"distance-map": 256, "derivatives": 512, "constant-variance": 256, "dct": 64, "directions": 128}
 
 
 def strip_of(text, size=24):
@@ -30,7 +30,7 @@ def labelled():
 
 
 @pytest.mark.parametrize(("feature", "size"), SIZES.items())
-def test_each_feature_has_the_papers_size_and_step(feature, size):
+def test_each_feature_has_its_size_and_the_papers_step(feature, size):
     assert features.windows(strip_of("Harbour Road")[:, :43], feature).shape == (7, size)
 
 

@@ -29,7 +29,7 @@ VERIFIER_SCENES = 3000
 REHEARSAL_SCENES = 1400
 GLYPH_SCENES = 4000
 GLYPH_EPOCHS = 5
-_FEATURE = "constant-variance"
+_FEATURE = "directions"
 _REGIONS_OF_EACH_KIND = 4  # taken from a scene
 
 

@@ -14,7 +14,7 @@ STUDIES = {
     "verifier": Listing(
         "Verifying text",
         "regions",
-        "After Chen and Odobez: four features by the SVM and the MLP, and how each bears unequal classes.",
+        "After Chen and Odobez: its four features and ours by the SVM and the MLP, and unequal classes.",
     ),
     "glyphs": Listing(
         "Classifying characters",

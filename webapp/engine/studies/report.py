@@ -111,7 +111,7 @@ class _Writer:
             errors = [
                 self._figure(row, "error", honest),
                 self._figure(other, "error") if other else "",
-                _percent(published.WINDOW_ERRORS[key]),
+                _percent(published.WINDOW_ERRORS.get(key)),
             ]
             times = [f"{row['seconds']:.0f} s", f"{row['microseconds_a_window']:.0f} µs"]
             body.append(

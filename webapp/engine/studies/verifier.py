@@ -1,4 +1,4 @@
-"""Chen and Odobez's comparison: four features by two classifiers, with equal and with unequal classes."""
+"""Chen and Odobez's comparison: its features and ours by two classifiers, with equal and with unequal classes."""
 
 import time
 from dataclasses import dataclass, replace
@@ -16,11 +16,13 @@ from webapp.engine.training import folds, reports, verifiers
 from webapp.engine.training.monitor import Monitor
 from webapp.engine.training.settings import CLASSIFIERS, FEATURES, Settings
 
-WINDOWS, SWEPT_WINDOWS = 20_000, 7000  # to train on
+WINDOWS, SWEPT_WINDOWS = training.MOST_EXACT, 7000  # to train on
 RATIOS = (6, 4, 2, 1, 1 / 2, 1 / 4, 1 / 6)  # text to the rest
 _MOST_REGIONS = 2000  # to test on
 _PAPERS_FEATURE = "constant-variance"
+_BEFORE_THE_SWEEP = 0.7  # of the work
 _STRIPS_SHOWN, _SHOWN_WINDOWS = 3, 4
+_SHAPES = {"dct": (8, 8), "directions": (4, 8)}  # columns and rows of a window's planes, where they are coarse
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class _Feature:
         if classifier == "mlp":
             model = training.as_mlp(*training.fit_mlp(inside.values, inside.is_text, seed, self._quiet))
         else:
-            model = training.svm_of_any_size(inside.values, inside.is_text, self.sigma, seed, self._quiet)[0]
+            model = training.fit_svm(inside.values, inside.is_text, self.sigma)
         fitted_at = time.monotonic()
         accepted = np.concatenate([model.scores(part) for part in np.array_split(outside.values, 16)]) >= 0
         each = (time.monotonic() - fitted_at) / len(tested)
@@ -79,9 +81,9 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Non
     if len({samples.labels[index] for index in samples.held_out}) < 2:
         raise DatasetError("A split by source needs regions of both classes in more pictures than this dataset has.")
     _show_features(samples, findings)
-    random, made = np.random.default_rng(seed), {}
+    random, made, share = np.random.default_rng(seed), {}, _BEFORE_THE_SWEEP / len(FEATURES["verifier"])
     for done, (name, title) in enumerate(FEATURES["verifier"].items()):
-        monitor.begin(f"{title}: finding the SVM's width", 0.19 * done, 0.19 * done)
+        monitor.begin(f"{title}: finding the SVM's width", share * done, share * done)
         feature = made[name] = _Feature(samples, Settings("verifier", (name,), windows=WINDOWS, seed=seed), monitor)
         count = len(feature.all.samples)
         if not done:
@@ -90,13 +92,13 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Non
                 f"and {count - feature.cut:,} to test on, from {len(samples.held_out):,} regions of other pictures."
             )
         orders = {"source": np.arange(count), "random": np.random.default_rng(seed).permutation(count)}
-        monitor.begin(f"{title}: fitting", 0.19 * done + 0.05, 0.19 * (done + 1))
+        monitor.begin(f"{title}: fitting", share * (done + 0.4), share * (done + 1))
         for split, classifier in monitor.through([(s, c) for s in orders for c in CLASSIFIERS["verifier"]]):
             figures = feature.measure(classifier, *np.split(orders[split], [feature.cut]))
             findings.add("main", replace(feature.settings, classifier=classifier), split=split, ratio=None, **figures)
 
     best = min((row for row in findings.rows if row["split"] == "source"), key=lambda row: row["error"])["feature"]
-    monitor.begin("sweeping the ratio of the classes", 0.76, 1)
+    monitor.begin("sweeping the ratio of the classes", _BEFORE_THE_SWEEP, 1)
     for name, ratio in monitor.through([(n, r) for n in dict.fromkeys((_PAPERS_FEATURE, best)) for r in RATIOS]):
         feature = made[name]
         sides = [np.flatnonzero(feature.all.is_text[: feature.cut] == side) for side in (True, False)]
@@ -121,15 +123,12 @@ def _show_features(samples: Sealed, findings: Findings) -> None:
 
     def picture(strip: np.ndarray, name: str) -> np.ndarray:
         windows = features.windows(strip, name)[:: features.WINDOW // features.STEP]
-        side = 8 if name == "dct" else features.WINDOW
+        columns, rows = _SHAPES.get(name, (features.WINDOW, features.WINDOW))
         whole = np.hstack(
-            [window.reshape(-1, side) for window in (np.sqrt(np.abs(windows)) if name == "dct" else windows)]
+            list((np.sqrt(np.abs(windows)) if name == "dct" else windows).reshape(len(windows), -1, columns))
         )
-        return (
-            np.asarray((whole - whole.min()) / (np.ptp(whole) or 1))
-            .repeat(features.WINDOW // side, 0)
-            .repeat(features.WINDOW // side, 1)
-        )
+        even = (whole - whole.min()) / (np.ptp(whole) or 1)
+        return np.asarray(even).repeat(features.WINDOW // rows, 0).repeat(features.WINDOW // columns, 1)
 
     for name, title in FEATURES["verifier"].items():
         findings.show("features", title, [[picture(strip, name) for strip in row] for row in shown])

@@ -8,6 +8,7 @@ DATASET_KINDS = {"verifier": "regions", "glyphs": "characters", "reader": "lines
 # The first of each is the default.
 FEATURES = {
     "verifier": {
+        "directions": "Edge directions",
         "constant-variance": "Constant variance",
         "derivatives": "Derivatives",
         "dct": "DCT",
