@@ -63,7 +63,8 @@ def _percent(share: float | None) -> str:
 
 
 def _confused(row: Row) -> str:
-    return escape(", ".join(f"{label}→{given} {count}" for label, given, count in row["confused"]) or "–")
+    pairs = ", ".join(f"{label}→{given}\N{NO-BREAK SPACE}{count}" for label, given, count in row["confused"])
+    return f'<span class="confused">{escape(pairs or "–")}</span>'
 
 
 def _curves(rows: Sequence[Row], across: str, up: str) -> tuple[dict[str, list[list[float]]], list[float]]:
@@ -99,7 +100,8 @@ class _Writer:
         )
 
     def pictures(self, part: str) -> str:
-        return "".join(markup.picture(each) for each in self._findings.pictures if each["part"] == part)
+        html = "".join(markup.picture(each) for each in self._findings.pictures if each["part"] == part)
+        return html and f'<div class="columns">{html}</div>'
 
     def verifier(self) -> Iterator[Section]:
         rows, swept = self._part("main"), self._part("sweep")
@@ -171,9 +173,7 @@ class _Writer:
     def _details(self, part: str, rows: Sequence[Row]) -> str:
         names = ("accuracy", "precision", "recall", "f1", "f2", "kappa")
         body = [[*_names(row), *(f"{row[name]:.3f}" for name in names), _confused(row)] for row in rows]
-        html = markup.paragraph("Most confused by the best: ").replace(
-            "</p>", _confused(min(rows, key=lambda row: row["error"])) + "</p>"
-        )
+        html = f"<p>Most confused by the best: {_confused(min(rows, key=lambda row: row['error']))}</p>"
         html += markup.folded(
             "All measures",
             markup.table(["Feature", "Classifier", *(MEASURES[name] for name in names), "Most confused"], body),

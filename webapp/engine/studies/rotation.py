@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from recognizer import glyph_fitting, lone_glyphs, rotation
@@ -21,6 +22,7 @@ FEATURES, CLASSIFIERS = ("ten", "eight", "invariant"), ("lone-svms", "rival-svms
 NOISES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3)  # shares of the pixels that are flipped
 _BETWEEN = tuple(angle + step for angle in rotation.ANGLES for step in (15, 30))
 _NON_LETTERS, _NOISY_COPIES, _PAIRS = 1000, 5, 6
+_COARSE = 8  # cells each way, in which shapes are compared
 _MOST_GLYPHS, _MOST_LETTERS = 800, 100  # upright, to train on and to test on
 
 
@@ -123,10 +125,18 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
 
 
 def _show_look_alikes(seen: _Letters, alphabet: str, findings: Findings) -> None:
-    """The upright letters that another one, turned, overlaps most."""
-    flat, step = seen.pictures.reshape(len(seen.classes), -1), len(rotation.ANGLES)
-    unit = flat / (np.linalg.norm(flat, axis=1, keepdims=True) + 1e-9)
-    likeness = (unit[::step] @ unit.T) * (seen.classes[::step, None] < seen.classes) * (np.arange(len(flat)) % step > 0)
+    """The pairs that overlap most when one is turned, of those that overlap clearly less when both are upright."""
+    shapes = []
+    for picture in seen.pictures:
+        left, top, width, height = cv2.boundingRect((picture > 0.5).astype(np.uint8))
+        ink = picture[top : top + max(height, 1), left : left + max(width, 1)]
+        shapes.append(cv2.resize(ink, (_COARSE, _COARSE), interpolation=cv2.INTER_AREA).ravel())
+    step, centred = len(rotation.ANGLES), np.array(shapes) - np.mean(shapes, axis=1, keepdims=True)
+    unit = centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9)
+    likeness = unit[::step] @ unit.T
+    likeness *= (seen.classes[::step, None] < seen.classes) & (
+        likeness > likeness[:, ::step].repeat(step, axis=1) + 0.25
+    )
     pairs = [
         (step * row, int(likeness[row].argmax()))
         for row in np.argsort(-likeness.max(axis=1))[:_PAIRS]
