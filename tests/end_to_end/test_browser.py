@@ -82,7 +82,7 @@ def test_the_image_page(page, installation):
     page.locator(".card[data-state=done] a").click()
     row = page.locator(".lines.found li", has_text="Every Friday at 21:30")
     box = page.locator(".sheet g.found", has_text="Every Friday at 21:30")
-    expect(page.locator(".facts")).to_contain_text("svm-constant-variance")
+    expect(page.locator(".facts")).to_contain_text("svm-directions")
 
     row.hover()
     expect(box).to_contain_class("pointed")
@@ -128,6 +128,7 @@ def test_jobs_are_cancelled_and_retried_and_pages_catch_up_after_a_restart(page,
     page.get_by_role("button", name="Retry").click()
     page.get_by_role("link", name="notice.png").click()
     expect(page.get_by_text("The text will appear here")).to_be_visible()
+    page.wait_for_load_state("networkidle")
     page.evaluate("window.neverReloaded = true")
 
     installation.kill_everything()

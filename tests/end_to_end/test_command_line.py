@@ -123,7 +123,9 @@ def test_two_hundred_megapixels_on_their_side_are_read_in_bounded_memory(
     row = {"image": "large.jpg", "words": [{"text": NOTICE, "polygon": polygon}]}
     (tmp_path / "labels.jsonl").write_text(json.dumps(row))
     installation.env["TEXTSIFT_PRETRAINED_DIR"] = str(pp_ocr_folder)
-    (report,) = rows(textsift("benchmark", ".", "--models", models))
+    # A process that this one starts itself would inherit this one's peak.
+    by_a_shell = ("sh", "-c", '"$@"; exit $?', "sh", *installation.command)
+    (report,) = rows(textsift("benchmark", ".", "--models", models, command=by_a_shell))
     assert (report["words"], report["f1"]) == (5, 1)
     assert 800 < report["peak_megabytes"] < 1500
 

@@ -7,9 +7,10 @@ import re
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from tests import pictures
-from tests.installation import PATIENCE, Installation, Person
+from tests import lessons, pictures
+from tests.installation import PATIENCE, Installation, Person, wait_for
 from webapp.config.urls import socket_urlpatterns
+from webapp.engine import presets
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +55,25 @@ def test_stage_progress_and_overlay_are_pushed_and_a_new_socket_catches_up(site)
     assert re.search(r"reading page \d+ of 30", seen)
     assert "<progress" in seen
     with site.owner.socket(site.owner.library) as socket:
-        assert re.search(r"<polygon.*Harbour.*30 lines", html_until(socket, "data-state"), re.DOTALL)
+        assert re.search(r"<path d=.M.*Harbour.*30 lines", html_until(socket, "data-state"), re.DOTALL)
+
+
+def one_of_each_model_page(owner):
+    """Their ids. The jobs are cancelled, since only the pages are wanted."""
+    dataset = owner.post(f"{owner.library}datasets/new/", {"name": "Meters", "kind": "lines"}).url.path
+    owner.post(
+        f"{dataset}fill/", {"way": "import"}, files={"file": lessons.zipped(lessons.labelled(lessons.displays(14, 0)))}
+    )
+    wait_for(lambda: "14 new samples" in owner.http.get(dataset).text, "the import")
+    training = owner.post(owner.post(f"{dataset}seal/").url.path + "train/").url.path
+    study = owner.post(f"{owner.library}studies/new/", {"name": "rotation"}).url.path
+    for page in (study, training):
+        owner.post(re.search(r'formaction="(\S+/cancel/)"', owner.http.get(page).text)[1])
+    version = owner.post(f"{owner.library}models/upload/", files={"file": presets.shipped("verifier").content}).json()[
+        "url"
+    ]
+    paths = {"dataset_id": dataset, "training_id": training, "study_id": study, "version_id": version}
+    return {name: path.split("/")[-2] for name, path in paths.items()}
 
 
 def test_every_socket_checks_the_team_and_the_origin(site):
@@ -65,16 +84,17 @@ def test_every_socket_checks_the_team_and_the_origin(site):
     routes = [
         str(pattern.pattern) for pattern in socket_urlpatterns if hasattr(pattern.callback.consumer_class, "refresh")
     ]
-    assert len(routes) == 3
+    ids = {"asset_id": asset_id, **one_of_each_model_page(site.owner)}
+    assert len(routes) == 9
     for route in routes:
-        rest = route.removeprefix("teams/<uuid:team_id>/").replace("<uuid:asset_id>", asset_id)
+        rest = re.sub(r"<uuid:(\w+)>", lambda name: ids[name[1]], route.removeprefix("teams/<uuid:team_id>/"))
         path = site.owner.library + rest
         assert refusal(outsider, path) == refusal(Person(site.address), path) == 404
         assert refusal(site.owner, path, Origin="http://127.0.0.1:1") == 404
-        if asset_id in path:
+        if route.count("<uuid:") > 1:
             assert refusal(outsider, own_team + rest) == 404
         with site.owner.socket(path, Origin=site.address) as socket:
-            assert "pager" in json.loads(socket.recv(PATIENCE))
+            assert "notice" in json.loads(socket.recv(PATIENCE))
     assert refusal(site.owner, "/nowhere/") == 404
 
 

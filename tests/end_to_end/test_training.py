@@ -41,7 +41,7 @@ def test_the_whole_way_round(page, installation, tmp_path):
 
     sign_up(page, installation.start())
     library = page.url
-    upload(page, ["8534253", "2834582", "5823458"])
+    upload(page, ["85342535823", "28353458235", "23583452835"])
     correct_everything(page, installation, library)
 
     press("Models", "link")
@@ -83,7 +83,7 @@ def test_the_whole_way_round(page, installation, tmp_path):
     expect(page.get_by_role("columnheader")).to_have_text(["", "Line reader v1", "Line reader v2"])
 
     page.goto(library)
-    upload(page, [lessons.UNSEEN, "3458253", "8245385"])
+    upload(page, [lessons.UNSEEN, "53458235832", "35832458253", "58235834585"])
     correct_everything(page, installation, library)
     page.goto(version)
     press("Check on reviewed lines")

@@ -111,7 +111,7 @@ GLYPHS = Rule(
     settled=0.96,
     calibration=(-0.1, 0.45, 0.0, 0.0, 1.62, 0.0, 0.0),
 )
-OWN_NETWORK = replace(GLYPHS, break_even=0.8, calibration=(-1.38, 0.62, 0.37, 0.0, -3.04, 2.49, 0.12))
+OWN_NETWORK = replace(GLYPHS, break_even=0.8, enough=0.75, calibration=(-1.38, 0.62, 0.37, 0.0, -3.04, 2.49, 0.12))
 PP_OCR = Rule(
     gate=0.0,  # this locator offers so little clutter that reading all of it costs less than a lost line
     break_even=0.78,

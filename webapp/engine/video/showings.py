@@ -14,6 +14,7 @@ from webapp.engine.video import boxes, votes
 # Seconds.
 _FLICKER, _OCCLUSION = 0.05, 1.0  # gaps that do not end a showing: of any line, and of text in the scene
 _WRITING = 0.75  # a part of a line that shows for less is a step towards the whole
+_PAUSE = 0.25  # for so long between two steps it may change too fast to be read
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,12 @@ def _is_resumed(one: Showing, other: Showing) -> bool:
         near = gap <= _OCCLUSION and boxes.meet(here, other.box_at(0))
         is_alike = votes.likeness(one.line.text, other.line.text) >= least
         return near and is_alike and not votes.are_twins(one.line, other.line)
+    if gap <= _PAUSE and boxes.meet(one.box, other.box) and _is_being_written(one, other):
+        return True
     if gap > _FLICKER or not boxes.meet(one.box, other.box):
         return False
     is_in_place = min(abs(one.box[side] - other.box[side]) for side in (0, 2)) < one.height / 2
-    return gap < -0.2 or (is_in_place and not votes.differ(one.line, other.line)) or _is_being_written(one, other)
+    return gap < -0.2 or (is_in_place and not votes.differ(one.line, other.line))
 
 
 def _is_being_written(one: Showing, other: Showing) -> bool:
