@@ -13,4 +13,4 @@ class Command(runserver.Command):
     def inner_run(self, *args: Any, **options: Any) -> None:
         self.check(display_num_errors=True)
         self.check_migrations()
-        launcher.serve(launcher.listen(self.addr, int(self.port)), self.addr, trainers=1, readers=0)
+        launcher.serve(launcher.listen(self.addr, int(self.port)), self.addr, readers=0, trainers=0)
