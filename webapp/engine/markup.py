@@ -7,6 +7,10 @@ from typing import Any
 from webapp.engine.training import confusions
 
 
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
+
+
 def paragraph(text: str) -> str:
     return f"<p>{escape(text)}</p>"
 

@@ -57,9 +57,8 @@ def alto(result: FileResult) -> str:
         sheet = SubElement(layout, "Page", size, ID=f"page_{page.number}")
         space = part(sheet, "PrintSpace", "space", [[0, 0], [page.width, page.height]])
         for number, line in enumerate(page.lines, 1):
-            group = part(
-                space, "ComposedBlock", f"group_{number}", line.polygon
-            )  # as Tesseract's, which readers expect
+            # As Tesseract's, which readers expect.
+            group = part(space, "ComposedBlock", f"group_{number}", line.polygon)
             block = part(group, "TextBlock", f"block_{number}", line.polygon)
             row = part(block, "TextLine", f"line_{number}", line.polygon)
             for at, word in enumerate(line.words, 1):

@@ -5,6 +5,7 @@ from webapp.assets.models import Asset
 from webapp.detections.models import Page
 from webapp.engine import lines, matching, results, sandbox, stills
 from webapp.engine.unreadable import UnreadableFile
+from webapp.registry.activation import Models
 from webapp.review.results import source_run
 
 
@@ -25,8 +26,8 @@ def read_box(asset: Asset, page: int, polygon: results.Polygon, time: float) -> 
     run, still = source_run(asset), still_of(asset, page, time)
     if run is None or (asset.is_video and not run.is_current):
         raise UnreadableFile("The video is still being read.")
-    models = run.locator.path if run.locator else None, run.verifier.path, run.reader.path
-    return sandbox.call(stills.read, still, polygon, run.preset, *models)
+    models = Models(run.preset, run.locator, run.verifier, run.reader)
+    return sandbox.call(stills.read, still, polygon, *models.files)
 
 
 def still_of(asset: Asset, page: int, time: float) -> stills.Still:

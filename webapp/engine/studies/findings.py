@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import cv2
 import numpy as np
 
+from webapp.engine.samples.sample import to_png
 from webapp.engine.training.settings import Settings
 
 Row = dict[str, Any]
@@ -35,5 +35,5 @@ class Findings:
         """Rows of tiles of one size, grey from 0 to 1, or RGB bytes."""
         coloured = [[tile if tile.ndim == 3 else np.dstack([255 * tile] * 3) for tile in row] for row in tiles]
         framed = [[np.pad(tile, ((1, 1), (1, 1), (0, 0)), constant_values=128) for tile in row] for row in coloured]
-        png = cv2.imencode(".png", np.vstack([np.hstack(row) for row in framed]).astype(np.uint8)[..., ::-1])[1]
-        self.pictures.append({"part": part, "title": title, "png": b64encode(png.tobytes()).decode()})
+        png = to_png(np.vstack([np.hstack(row) for row in framed]).astype(np.uint8))
+        self.pictures.append({"part": part, "title": title, "png": b64encode(png).decode()})

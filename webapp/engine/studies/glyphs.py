@@ -21,7 +21,7 @@ FEATURES = ("pixels", "tensor", "hessian", "edges", "directions")
 CLASSIFIERS = ("tree", "bayes", "complement-bayes", "linear-svm", "svm", "mlp")
 _COMBINED = (("pixels", "tensor"), ("pixels", "tensor", "hessian", "edges"), ("pixels", "directions"))
 _CURVE = (2, 4, 8, 16, 32, 64, 128)  # samples of each character
-_FOLDS, _MOST_GLYPHS, _MOST_ON_THE_GRID, _PAIRS = 4, 15_000, 6500, 6
+_MOST_GLYPHS, _MOST_ON_THE_GRID = 15_000, 6500
 _COSTS = {"mlp": 4, "svm": 1.2, "linear-svm": 1, "tree": 1}  # of a cell, roughly; the others cost next to nothing
 
 
@@ -51,7 +51,7 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Non
     cells += [
         ("combined", replace(whole, features=f, classifier=c), 0) for f in _COMBINED for c in ("linear-svm", "svm")
     ]
-    steps = [count for count in _CURVE if count < most * (1 - 1 / _FOLDS)]
+    steps = [count for count in _CURVE if count < most * (1 - 1 / folds.FOLDS)]
     cells += [
         ("curve", replace(whole, features=(f,), classifier="svm"), count) for f in FEATURES[::4] for count in steps
     ]
@@ -103,17 +103,16 @@ class _Bench:
             reports.measures(labels, given),
             reports.confusion(list(zip(indexes.tolist(), labels, given, strict=True))),
         )
-        wrong = sorted((cell for cell in cells if cell["label"] != cell["given"]), key=lambda cell: -cell["count"])
         count = trained_on or settings.most_of_each
         more = {
             "fonts": count if self._findings.is_rendered else None,
             "samples_of_each": count,
             "characters": len(alphabet),
+            "seconds": round(time.monotonic() - started),
+            "confused": reports.most_confused(cells),
         }
-        more |= {"seconds": round(time.monotonic() - started)}
-        confused = [[cell["label"], cell["given"], cell["count"]] for cell in wrong[:_PAIRS]]
         saved = replace(settings, most_of_each=count)
-        row = self._findings.add(part, saved, 1 - measures["accuracy"], **measures, **more, confused=confused)
+        row = self._findings.add(part, saved, 1 - measures["accuracy"], **measures, **more)
         if part != "curve":
             self._keep_matrix(
                 part, row["error"], saved, [{name: c[name] for name in ("label", "given", "count")} for c in cells]
@@ -132,7 +131,7 @@ class _Bench:
 
 
 def _fold_count(sources: set[str]) -> int:
-    return min(len(sources), _FOLDS) if len(sources) > 1 else _FOLDS
+    return min(len(sources), folds.FOLDS) if len(sources) > 1 else folds.FOLDS
 
 
 def _note(samples: Sealed, findings: Findings, available: int, most: int) -> None:

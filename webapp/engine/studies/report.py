@@ -58,10 +58,6 @@ def _names(row: Row) -> list[str]:
     return [_name(row, "feature"), _name(row, "classifier")]
 
 
-def _percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
-
-
 def _confused(row: Row) -> str:
     pairs = ", ".join(f"{label}→{given}\N{NO-BREAK SPACE}{count}" for label, given, count in row["confused"])
     return f'<span class="confused">{escape(pairs or "–")}</span>'
@@ -84,7 +80,9 @@ class _Writer:
 
     def _figure(self, row: Row, field: str, rivals: Sequence[Row] = ()) -> str:
         is_best = rivals and row["error"] <= min(each["error"] for each in rivals)
-        return self._button(row["number"], f"<b>{_percent(row[field])}</b>" if is_best else _percent(row[field]))
+        return self._button(
+            row["number"], f"<b>{markup.percent(row[field])}</b>" if is_best else markup.percent(row[field])
+        )
 
     def _sweep(
         self, rows: Sequence[Row], across: str, field: str, name: Callable[[float], str], titles: Sequence[str]
@@ -113,11 +111,17 @@ class _Writer:
             errors = [
                 self._figure(row, "error", honest),
                 self._figure(other, "error") if other else "",
-                _percent(published.WINDOW_ERRORS.get(key)),
+                markup.percent(published.WINDOW_ERRORS.get(key)),
             ]
             times = [f"{row['seconds']:.0f} s", f"{row['microseconds_a_window']:.0f} µs"]
             body.append(
-                [*_names(row), *errors, _percent(row["region_precision"]), _percent(row["region_recall"]), *times]
+                [
+                    *_names(row),
+                    *errors,
+                    markup.percent(row["region_precision"]),
+                    markup.percent(row["region_recall"]),
+                    *times,
+                ]
             )
         if honest:
             heads = [
@@ -164,7 +168,9 @@ class _Writer:
         classifiers, body = list(dict.fromkeys(row["classifier"] for row in rows)), dict[str, list[str]]()
         for row in rows:
             paper = published.ACCURACIES.get((row["fonts"], row["feature"], row["classifier"]))
-            beside = f" <small>paper {_percent(paper)}</small>" if paper and row["part"].startswith("capitals") else ""
+            beside = (
+                f" <small>paper {markup.percent(paper)}</small>" if paper and row["part"].startswith("capitals") else ""
+            )
             body.setdefault(_name(row, "feature"), []).append(self._figure(row, "accuracy", rows) + beside)
         return markup.table(
             ["Feature", *(_NAMES[name] for name in classifiers)], [[name, *cells] for name, cells in body.items()]
@@ -198,26 +204,21 @@ class _Writer:
             "Most confused (∅: refused)",
         ]
         for part, (title, about) in _TURNED_TESTS.items():
-            body = [
-                [
-                    *(
+            if rows := self._part(part):
+                body = [
+                    [
                         *_names(row),
                         self._figure(row, "accuracy", rows),
                         f"{row['right']} of {row['letters']}",
-                        _percent(row["nearest"]),
-                    ),
-                    *(
+                        markup.percent(row["nearest"]),
                         str(row["false_acceptances"]),
                         f"{row['specificity']:.2%}",
-                        _percent(row["non_letters_accepted"]),
+                        markup.percent(row["non_letters_accepted"]),
                         _confused(row),
-                    ),
+                    ]
+                    for row in rows
                 ]
-                for rows in [self._part(part)]
-                for row in rows
-            ]
-            if body:
-                yield title, markup.paragraph(about) + markup.table(heads, body) + _why_not(self._part(part))
+                yield title, markup.paragraph(about) + markup.table(heads, body) + _why_not(rows)
         if noisy := self._part("noise"):
             yield (
                 "Noise",

@@ -55,9 +55,9 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
     unseen = samples.among((index for index in samples.held_out if samples.sources[index] not in own), alphabet, each)
     many = sorted({*first, *samples.among(samples.trained, alphabet, each)})
     scribbles = lone_glyphs.normalise([rotation.scribble(random) for _ in range(2 * _NON_LETTERS)])[0]
-    seen, fonts = turned(first), {"fonts": turned(unseen)} if unseen else {}
-    tests = {"trained": seen, "angles": turned(first, _BETWEEN), **fonts}
-    tests |= {f"{share}": seen.noisy(share, random) for share in NOISES}
+    seen = turned(first)
+    tests = {"trained": seen, "angles": turned(first, _BETWEEN)} | ({"fonts": turned(unseen)} if unseen else {})
+    noisy = {share: seen.noisy(share, random) for share in NOISES}
     findings.show(
         "features",
         "Letters at the eight angles",
@@ -84,22 +84,16 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
         is_own, best = np.arange(len(alphabet)) == letters.classes[:, None], scores.argmax(axis=1)
         named = [alphabet[at] if row[at] >= 0 else reports.NOTHING for at, row in zip(best, scores, strict=True)]
         pairs = [(0, alphabet[at], name) for at, name in zip(letters.classes, named, strict=True)]
-        wrong = sorted(
-            (cell for cell in reports.confusion(pairs) if cell["label"] != cell["given"]),
-            key=lambda cell: -cell["count"],
-        )
-        mistakes, false = sum(cell["count"] for cell in wrong), int((scores[~is_own] >= 0).sum())
+        mistakes, false = sum(label != given for _, label, given in pairs), int((scores[~is_own] >= 0).sum())
         figures = {
-            **{"letters": len(pairs), "right": len(pairs) - mistakes, "accuracy": 1 - mistakes / len(pairs)},
-            **{
-                "nearest": np.mean(best == letters.classes),
-                "false_acceptances": false,
-                "specificity": 1 - false / (~is_own).sum(),
-            },
-            **{
-                "non_letters_accepted": (others >= 0).any(axis=1).mean(),
-                "confused": [[c["label"], c["given"], c["count"]] for c in wrong[:_PAIRS]],
-            },
+            "letters": len(pairs),
+            "right": len(pairs) - mistakes,
+            "accuracy": 1 - mistakes / len(pairs),
+            "nearest": np.mean(best == letters.classes),
+            "false_acceptances": false,
+            "specificity": 1 - false / (~is_own).sum(),
+            "non_letters_accepted": (others >= 0).any(axis=1).mean(),
+            "confused": reports.most_confused(reports.confusion(pairs)),
         }
         findings.add(part, settings, mistakes / len(pairs), **figures, **more)
 
@@ -109,9 +103,10 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
         [replace(plain, features=(f,), classifier=c) for f in FEATURES for c in CLASSIFIERS]
     ):
         model = fit(seen, settings)
-        for name, letters in tests.items():
-            is_noisy = name[0].isdigit()
-            measure("noise" if is_noisy else name, model, settings, letters, noise=float(name) if is_noisy else None)
+        for part, letters in tests.items():
+            measure(part, model, settings, letters, noise=None)
+        for share, letters in noisy.items():
+            measure("noise", model, settings, letters, noise=share)
 
     monitor.begin("fitting on many fonts", 0.5, 1)
     taught, namers = turned(many), {}
@@ -119,7 +114,7 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
         settings = replace(plain, features=(feature,), classifier="rival-svms", most_of_each=each)
         namers[feature] = fit(taught, settings)
         if unseen:
-            measure("many", namers[feature], settings, fonts["fonts"], noise=None, trained_on=len(many))
+            measure("many", namers[feature], settings, tests["fonts"], noise=None, trained_on=len(many))
     _show_look_alikes(seen, alphabet, findings)
     return naming.pack(alphabet, namers)
 

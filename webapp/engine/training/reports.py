@@ -12,7 +12,7 @@ from sklearn import metrics
 Report = dict[str, Any]
 _MEASURES = ("accuracy", "precision", "recall", "f1", "f2", "kappa")
 NOTHING = "∅"  # what a dropped character was read as, and what an invented one was
-_SAMPLES_IN_A_CELL, _MISTAKES, _ROC_POINTS = 200, 24, 101
+_SAMPLES_IN_A_CELL, _MISTAKES, _CONFUSED_PAIRS, _ROC_POINTS = 200, 24, 6, 101
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,12 @@ def confusion(pairs: Sequence[tuple[int, str, str]]) -> list[dict[str, Any]]:
         }
         for (label, given), samples in sorted(cells.items())
     ]
+
+
+def most_confused(cells: Sequence[dict[str, Any]]) -> list[list[Any]]:
+    """The commonest mistakes among a confusion's cells: each as its label, the answer, and a count."""
+    wrong = sorted((cell for cell in cells if cell["label"] != cell["given"]), key=lambda cell: -cell["count"])
+    return [[cell["label"], cell["given"], cell["count"]] for cell in wrong[:_CONFUSED_PAIRS]]
 
 
 def _report(

@@ -8,12 +8,14 @@ from django.utils.safestring import SafeString
 
 from webapp.detections import stored
 from webapp.detections.models import Line
+from webapp.engine import markup
 from webapp.engine.results import Glyph
 from webapp.engine.video import timecodes
 from webapp.review import results
 from webapp.review.models import Entry
 
 register = template.Library()
+register.filter("fine_percent", markup.percent)
 
 DOUBTFUL = 0.7  # a character less confident than this is marked
 
@@ -26,11 +28,6 @@ def points(line: Line) -> str:
 @register.filter
 def percent(share: float | None) -> str:
     return f"{share or 0:.0%}"
-
-
-@register.filter
-def fine_percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
 
 
 @register.filter
