@@ -6,20 +6,43 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from celery import current_app
+from django.conf import settings as django_settings
 from django.test import Client
 
 from tests import lessons, pictures, pp_ocr
 from tests.installation import PASSWORD, stop_for_lack_of
+from tests.turns import give_a_turn
 from webapp.accounts import teams
 from webapp.accounts.models import Membership, Role, User
 from webapp.datasets import curating
 from webapp.detections import library
 from webapp.engine import presets
 from webapp.engine.video.limits import Limits
-from webapp.jobs import claims
-from webapp.jobs.models import Job
-from webapp.review.tasks import take_turn
+from webapp.jobs import tasks
+from webapp.jobs.models import Queue
+
+
+def pytest_collection_modifyitems(config, items):
+    """On the cluster, only the tests that can tell the difference: those with a database, or marked `both_stacks`."""
+
+    def can_tell(item):
+        return "db" in item.fixturenames or any(map(item.get_closest_marker, ("django_db", "both_stacks")))
+
+    if django_settings.ON_CLUSTER:
+        config.hook.pytest_deselected(items=[item for item in items if not can_tell(item)])
+        items[:] = filter(can_tell, items)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with django_settings.CLUSTER as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    if django_settings.ON_CLUSTER:
+        request.getfixturevalue("cluster")
 
 
 @pytest.fixture(scope="session")
@@ -81,6 +104,8 @@ def people(db, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "media"
     settings.CACHE_DIR = tmp_path / "cache"
     settings.BROKER_PATH = tmp_path / "broker.sqlite3"
+    if settings.ON_CLUSTER:
+        settings.STORAGE_URL = settings.CLUSTER.s3.new_folder()
     users = {name: User.objects.create_user(name, password=PASSWORD) for name in (*Role.values, "outsider")}
     team = teams.create_team("Archive", users["admin"])
     teams.create_team("Elsewhere", users["outsider"])
@@ -100,7 +125,7 @@ def add(people):
     def upload(content=None, name="notice.png", read=True):
         asset, _ = library.upload([content or pictures.encode(pictures.sign())], name, people.member)
         if read:
-            claims.perform(str(asset.runs.get().job_id), "test", take_turn)
+            give_a_turn(asset.runs.get().job_id)
         return asset.runs.get()
 
     return upload
@@ -125,7 +150,7 @@ def act(people):
 def read_again(people):
     def read(asset, models="classic"):
         run = library.read_again(asset, people.member, models, Limits())
-        claims.perform(str(run.job_id), "test", take_turn)
+        give_a_turn(run.job_id)
         return run
 
     return read
@@ -136,8 +161,8 @@ def work():
     """Runs the waiting jobs' tasks in this process, until none is left."""
 
     def run():
-        while job := Job.objects.filter(state="queued").order_by("created_at").first():
-            current_app.tasks[job.task].apply([str(job.pk)], throw=True)
+        while any(tasks.take_next(name, "test") for name in Queue.values):
+            pass
 
     return run
 

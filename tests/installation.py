@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx
 import psutil
+import psycopg
 import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
@@ -60,7 +61,7 @@ class Installation:
         self.env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
         self.env["TEXTSIFT_DATA_DIR"] = str(self.data)
         self.port = 0
-        self.process = None
+        self.process, self.others, self.broker = None, [], None
         self.expects_tracebacks = False
 
     def start(self, *options, subcommand=None):
@@ -75,12 +76,18 @@ class Installation:
                 start_new_session=True,
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # as in a terminal
             )
+        if arguments[0] == "worker":
+            wait_for(lambda: "Waiting for jobs" in self._output(), "the worker")
+            return self
         self.link, self.address, self.port = wait_for(self._printed_link, "the link").group(0, 1, 2)
         return self
 
-    def _printed_link(self):
+    def _output(self):
         assert self.process.poll() is None, self.log.read_text()
-        return re.search(r"(http://127\.0\.0\.1:(\d+))/\S*(?=\n)", self.log.read_text())
+        return self.log.read_text()
+
+    def _printed_link(self):
+        return re.search(r"(https?://(?:127\.0\.0\.1|localhost):(\d+))/\S*(?=\n)", self._output())
 
     def wait_for_a_worker(self):
         wait_for(lambda: httpx.get(f"{self.address}/healthz", timeout=PATIENCE, trust_env=False).is_success, "a worker")
@@ -94,6 +101,8 @@ class Installation:
         return self.process.wait(PATIENCE)
 
     def kill_everything(self):
+        for other in self.others:
+            other.kill_everything()
         if self.process and self.process.poll() is None:
             for process in self.processes():
                 with contextlib.suppress(psutil.NoSuchProcess):
@@ -101,8 +110,40 @@ class Installation:
             self.process.wait()
 
     def rows(self, statement):
-        with contextlib.closing(sqlite3.connect(self.data / "textsift.sqlite3", timeout=20)) as database:
+        if url := self.env.get("TEXTSIFT_DATABASE_URL"):
+            database = psycopg.connect(url)
+        else:
+            database = sqlite3.connect(self.data / "textsift.sqlite3", timeout=20)
+        with contextlib.closing(database):
             return database.execute(statement).fetchall()
+
+    def run(self, *arguments, typed="", command=None):
+        options = {"cwd": self.folder, "env": self.env, "start_new_session": True, "capture_output": True}
+        return subprocess.run([*(command or self.command), *arguments], input=typed, encoding="utf-8", **options)
+
+    def api(self, name="script", role="admin", team="Archive"):
+        (token,) = self.run("add-user", name, "--team", team, "--role", role, "--token").stdout.split()
+        return self.api_with(token)
+
+    def api_with(self, token):
+        headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
+        client = httpx.Client(base_url=f"{self.address}/api/v1", headers=headers, timeout=PATIENCE, trust_env=False)
+        client.token = token
+        return client
+
+    def wait_until_idle(self):
+        wait_for(
+            lambda: not self.rows("SELECT 1 FROM jobs_job WHERE state IN ('queued', 'running')"), "all jobs to end"
+        )
+
+    def another_machine(self, name):
+        """With the same settings. It shares the disk only if there is nothing else to share."""
+        (self.folder / name).mkdir()
+        other = Installation(self.folder / name, self.command)
+        other.data = other.data if "TEXTSIFT_STORAGE_URL" in self.env else self.data
+        other.env = self.env | {"TEXTSIFT_DATA_DIR": str(other.data)}
+        self.others.append(other)
+        return other
 
     def first_user(self):
         person = Person(self.address)
@@ -111,8 +152,8 @@ class Installation:
 
 
 class Person:
-    def __init__(self, address):
-        self.http = httpx.Client(base_url=address, follow_redirects=True, timeout=PATIENCE, trust_env=False)
+    def __init__(self, address, **options):
+        self.http = httpx.Client(base_url=address, follow_redirects=True, timeout=PATIENCE, trust_env=False, **options)
         self.http.headers["Connection"] = "close"  # the server may be restarted between requests
 
     def post(self, url, data=None, **options):

@@ -25,7 +25,7 @@ function colour(name) {
 
 function layOut() {
   const { read, lost } = JSON.parse(spans.firstElementChild.dataset.key);
-  total = Math.max(Number(canvas.dataset.duration), read[1], lost.at(-1)?.[1] ?? 0, 0.1);
+  total = Math.max(Number(canvas.dataset.duration), read.at(-1)[1], lost.at(-1)?.[1] ?? 0, 0.1);
   view.first = Math.max(Math.min(view.first, total - seconds()), 0);
   rows = roleBoxes.map((box) => box.value).filter((role) => page.tracks.some((track) => track.role === role));
   const [width, height] = [canvas.clientWidth, RULER + ROW * Math.max(rows.length, 1) + 8];
@@ -39,7 +39,7 @@ function layOut() {
     if (right > left) back.fillRect(left, top, Math.max(right - left - 1, 1), tall);
   };
   back.fillStyle = colour("sunken");
-  bar(...read, RULER, height - RULER - 6);
+  for (const span of read) bar(...span, RULER, height - RULER - 6);
   rows.forEach((role, index) => {
     back.fillStyle = colour(role);
     back.fillText(role[0].toUpperCase() + role.slice(1), EDGE, RULER + ROW * index + 15);

@@ -45,7 +45,7 @@ function answered(upload, { status, response }) {
     const link = Object.assign(document.createElement("a"), { href: response.url, textContent: response.name });
     finish(upload, "known", "Already in the library as ", link, ".");
   } else if (response?.error) {
-    finish(upload, "refused", response.error);
+    finish(upload, status >= 500 ? "interrupted" : "refused", response.error);
   } else if (status === 0) {
     finish(upload, "interrupted", "The connection was lost, or the file could not be read from your disk.");
   } else if (status >= 500) {

@@ -5,6 +5,7 @@ import pytest
 from django.db.models import ProtectedError
 
 from tests import pictures
+from tests.turns import give_a_turn
 from webapp.assets import files, store
 from webapp.detections import library, stored
 from webapp.detections.models import Line, Run
@@ -18,7 +19,7 @@ PAGES = ["First page", "Second page", "Third page"]
 
 
 def take_turn(run):
-    claims.perform(str(run.job_id), "test", tasks.take_turn)
+    give_a_turn(run.job_id, tasks.take_turn)
     return Run.objects.get(pk=run.pk)
 
 
@@ -41,8 +42,9 @@ def test_a_run_stores_what_the_pipeline_gave(add, neural, pp_ocr_folder, monkeyp
 
 def test_a_lone_job_takes_every_core_and_several_share_them(add, monkeypatch):
     monkeypatch.setattr(presets, "cores", lambda: 4)
-    for name in ("one", "other"):
-        recovery.beat(name)
+    recovery.beat("textsift-3@another-machine")
+    for name in (1, 2):
+        recovery.beat(recovery.worker_name(name))
     first, second = (add(pictures.encode(pictures.sign(size=size)), read=False) for size in (30, 32))
     take_turn(first)
     assert cv2.getNumThreads() == 2
@@ -66,7 +68,7 @@ def test_a_broken_page_leaves_the_others_read_and_is_named(add):
 
 def test_a_file_that_went_missing_fails_its_job_with_the_cause(add):
     run = add(read=False)
-    store.path(files.original(run.asset)).unlink()
+    store.remove(files.original(run.asset))
     assert "cannot be opened" in take_turn(run).job.error
 
 
@@ -90,6 +92,6 @@ def test_deleting_an_asset_while_it_is_read_leaves_nothing(add, people):
         claim.report = lambda stage, share: stage == "reading" and library.delete(run.asset, people.member)
         tasks.take_turn(claim)
 
-    claims.perform(str(run.job_id), "test", deleted_midway)
-    assert not store.path(files.folder(run.asset)).exists()
+    give_a_turn(run.job_id, deleted_midway)
+    assert not list(store.listing(files.folder(run.asset)))
     assert (Job.objects.count(), Run.objects.count(), Line.objects.count()) == (0, 0, 0)

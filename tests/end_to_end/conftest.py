@@ -1,34 +1,49 @@
-import subprocess
+import contextlib
 
 import pytest
+from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
 from tests.installation import PATIENCE, Installation
 from tests.pictures import encode, sign
+from tests.servers import Redis
+
+
+@contextlib.contextmanager
+def installed(folder, cluster):
+    """Not yet started. Whatever it starts is ended after the block, and must have logged no traceback."""
+    site = Installation(folder)
+    with Redis() if cluster else contextlib.nullcontext() as site.broker:
+        site.env |= cluster.new_settings(site.broker) if cluster else {}
+        try:
+            yield site
+        finally:
+            site.kill_everything()
+    for log in (each.log.read_text() for each in (site, *site.others) if each.log.exists()):
+        assert "Traceback" not in log or site.expects_tracebacks, log
+
+
+@pytest.fixture(scope="session")
+def stack(request):
+    """The cluster, if the tests are run on it."""
+    return request.getfixturevalue("cluster") if settings.ON_CLUSTER else None
 
 
 @pytest.fixture
-def installation(tmp_path):
-    """Not yet started. Whatever it starts is ended after the test, and must have logged no traceback."""
-    site = Installation(tmp_path)
-    yield site
-    site.kill_everything()
-    assert not site.log.exists() or "Traceback" not in site.log.read_text() or site.expects_tracebacks
+def installation(tmp_path, stack):
+    with installed(tmp_path, stack) as site:
+        yield site
+
+
+@pytest.fixture
+def on_cluster(tmp_path_factory, cluster):
+    with installed(tmp_path_factory.mktemp("cluster"), cluster) as site:
+        yield site
 
 
 @pytest.fixture
 def textsift(installation):
-    def run(*arguments, typed="", command=None):
-        options = {"cwd": installation.folder, "env": installation.env, "start_new_session": True}
-        return subprocess.run(
-            [*(command or installation.command), *arguments],
-            input=typed,
-            capture_output=True,
-            encoding="utf-8",
-            **options,
-        )
-
-    return run
+    return installation.run
 
 
 @pytest.fixture

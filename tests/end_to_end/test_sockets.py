@@ -8,19 +8,20 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests import lessons, pictures
-from tests.installation import PATIENCE, Installation, Person, wait_for
+from tests.end_to_end.conftest import installed
+from tests.installation import PATIENCE, Person, wait_for
 from webapp.config.urls import socket_urlpatterns
 from webapp.engine import presets
 
+pytestmark = pytest.mark.both_stacks
+
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    site = Installation(tmp_path_factory.mktemp("site"))
-    site.env["TEXTSIFT_MAX_UPLOAD_MB"] = "5"
-    site.owner = site.start().first_user()
-    yield site
-    site.kill_everything()
-    assert "Traceback" not in site.log.read_text()
+def site(tmp_path_factory, stack):
+    with installed(tmp_path_factory.mktemp("site"), stack) as site:
+        site.env["TEXTSIFT_MAX_UPLOAD_MB"] = "5"
+        site.owner = site.start().first_user()
+        yield site
 
 
 def invited(site, name, role="member"):

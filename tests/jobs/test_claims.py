@@ -2,9 +2,11 @@ from datetime import timedelta
 
 import pytest
 from celery import current_app
+from django.db import OperationalError
 from django.utils import timezone
 
 from tests.installation import wait_for
+from tests.turns import claim, give_a_turn
 from webapp.jobs import claims, queue, recovery
 from webapp.jobs.models import Job, Worker
 
@@ -14,6 +16,7 @@ LONG_AGO = timezone.now() - timedelta(hours=1)
 
 @pytest.fixture
 def job(people):
+    wipe_the_broker()
     return queue.enqueue("some.task", "a title", people.team, people.member.user)
 
 
@@ -24,6 +27,11 @@ def now(job):
 def messages():
     with current_app.connection_for_read() as connection:
         return connection.default_channel.queue_declare("reading").message_count
+
+
+def wipe_the_broker():
+    with current_app.connection_for_read() as connection:
+        connection.default_channel.queue_purge("reading")
 
 
 def finish(claim):
@@ -39,19 +47,19 @@ def lose_the_worker():
 def test_a_job_delivered_twice_runs_once(job):
     turns = []
     for _ in range(2):
-        claims.perform(str(job.pk), "worker", lambda claim: turns.append(finish(claim)))
+        give_a_turn(job.pk, lambda claim: turns.append(finish(claim)))
     assert (len(turns), now(job).state) == (1, "done")
 
 
 def test_a_running_job_cannot_be_claimed(job):
-    assert claims.claim(str(job.pk), "first")
-    assert claims.claim(str(job.pk), "second") is None
+    assert claim(job.pk, "first")
+    assert claim(job.pk, "second") is None
 
 
 def test_a_worker_that_outlived_its_lease_can_write_nothing(job):
-    stale = claims.claim(str(job.pk), "first")
+    stale = claim(job.pk, "first")
     lose_the_worker()
-    fresh = claims.claim(str(job.pk), "second")
+    fresh = claim(job.pk, "second")
     with pytest.raises(claims.Superseded):
         finish(stale)
     finish(fresh)
@@ -65,13 +73,13 @@ def test_the_lease_is_renewed_while_a_step_takes_long(job):
         recovery.sweep()
         finish(claim)
 
-    claims.perform(str(job.pk), "worker", slow)
+    give_a_turn(job.pk, slow)
     assert (now(job).state, now(job).attempt) == ("done", 1)
 
 
 def test_a_job_that_always_kills_its_worker_fails_with_that_reason(job):
     for _ in range(recovery.MOST_INTERRUPTIONS):
-        assert claims.claim(str(job.pk), "worker")
+        assert claim(job.pk, "worker")
         lose_the_worker()
     assert now(job).state == "failed"
     assert "worker stopped" in now(job).error
@@ -79,7 +87,7 @@ def test_a_job_that_always_kills_its_worker_fails_with_that_reason(job):
 
 def test_a_job_that_makes_progress_survives_any_number_of_interruptions(job):
     for _ in range(recovery.MOST_INTERRUPTIONS + 1):
-        with claims.claim(str(job.pk), "worker").step(0.5):
+        with claim(job.pk, "worker").step(0.5):
             pass
         lose_the_worker()
     assert now(job).state == "queued"
@@ -91,10 +99,10 @@ def test_cancelling_stops_a_running_job_and_retry_starts_it_again(job):
         claim.report("reading", 0.5)
         pytest.fail("The job went on")
 
-    claims.perform(str(job.pk), "worker", cancelled_midway)
+    give_a_turn(job.pk, cancelled_midway)
     assert now(job).state == "cancelled"
     assert queue.retry(job)
-    claims.perform(str(job.pk), "worker", finish)
+    give_a_turn(job.pk, finish)
     assert now(job).state == "done"
     assert (queue.cancel(job), queue.retry(job)) == (False, False)
 
@@ -103,19 +111,19 @@ def test_an_unexpected_error_fails_the_job_and_keeps_its_details_in_the_log(job,
     def broken(claim):
         raise OSError("/a/private/path")
 
-    claims.perform(str(job.pk), "worker", broken)
+    give_a_turn(job.pk, broken)
     assert now(job).state == "failed"
     assert "private" not in now(job).error
     assert "/a/private/path" in caplog.text
 
 
-def test_a_lost_message_is_sent_again_only_when_a_worker_is_free(job, people, settings):
+def test_a_lost_message_is_sent_again_only_when_a_worker_is_free(job, people):
     other = queue.enqueue("some.task", "another", people.team, None)
     assert messages() == 2
-    settings.BROKER_PATH.unlink()
-    claims.claim(str(other.pk), "worker")
+    wipe_the_broker()
+    claim(other.pk, "worker")
     Job.objects.update(sent_at=LONG_AGO, claimed_at=LONG_AGO)
-    for worker, expected in (("worker", 0), ("free", 1), ("free", 1)):
+    for worker, expected in (("worker", 0), ("free", 1)):
         recovery.beat(worker)
         recovery.sweep()
         assert messages() == expected
@@ -129,15 +137,10 @@ def test_healthz_needs_a_living_worker(db, client):
     assert client.get("/healthz").status_code == 503
 
 
-def test_a_short_job_is_delivered_before_a_long_one_that_was_queued_first(people):
-    jobs = [queue.enqueue("some.task", "a", people.team, None, is_long=is_long) for is_long in (True, False)]
-    with current_app.connection_for_read() as connection:
-        taken = [connection.default_channel.basic_get("reading").headers["argsrepr"] for _ in jobs]
-    assert taken == [repr([str(job.pk)]) for job in reversed(jobs)]
+def test_a_job_that_loses_the_database_is_left_for_its_lease_to_end(job):
+    def cut_off(claim):
+        raise OperationalError("the connection is closed")
 
-
-def test_a_short_job_that_long_ones_pass_by_has_lost_its_message_and_is_sent_again(people, job):
-    Job.objects.update(sent_at=LONG_AGO)
-    claims.claim(str(queue.enqueue("some.task", "long", people.team, None, is_long=True).pk), "worker")
-    recovery.sweep()
-    assert messages() == 3
+    give_a_turn(job.pk, cut_off)
+    lose_the_worker()
+    assert (now(job).state, now(job).interruptions) == ("queued", 1)

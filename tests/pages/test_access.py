@@ -7,14 +7,14 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from tests import clips, lessons
-from webapp.accounts import links
+from webapp.accounts import links, tokens
 from webapp.datasets import curating
 from webapp.engine import presets
 from webapp.engine.training.settings import Settings
 from webapp.registry import studies, training, versions
 
-PUBLIC = {"healthz", "setup", "join", "login"}
-PERSONAL = {"home", "logout", "password", "new-team"}
+PUBLIC = {"healthz", "setup", "join", "login", "forgotten", "reset", "metrics", "api-docs"}
+PERSONAL = {"home", "logout", "password", "new-team", "email"}
 LEAST_ROLE = {
     "export-selection": "viewer",
     "upload": "member",
@@ -36,6 +36,9 @@ LEAST_ROLE = {
     "change-role": "admin",
     "remove-member": "admin",
     "invite": "admin",
+    "password-link": "admin",
+    "new-token": "viewer",
+    "revoke-token": "viewer",
     "withdraw-invitation": "admin",
 }
 READ_ROLE = {
@@ -88,7 +91,9 @@ def learnt(people, dataset, fill):
 def address(people, add, learnt, name):
     run = add(clips.encode(clips.subtitled([], 0.2)), read=False) if name in OF_VIDEO else add()
     links.invite(people.admin, "viewer")
+    tokens.issue(people.viewer)
     values = {
+        "token_id": people.viewer.tokens.get().pk,
         "team_id": people.team.pk,
         "asset_id": run.asset_id,
         "job_id": run.job_id,

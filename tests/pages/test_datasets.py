@@ -6,6 +6,7 @@ import pytest
 from PIL import ImageFont
 
 from tests import clips, lessons, pictures
+from tests.turns import give_a_turn
 from webapp.assets import store
 from webapp.datasets import curating
 from webapp.datasets.models import Sample
@@ -96,14 +97,14 @@ def test_a_cancelled_addition_leaves_no_rows(people, dataset, monkeypatch):
     )
     job, last_step = Job.objects.get(), claims.Claim.last_step
     monkeypatch.setattr(claims.Claim, "last_step", lambda claim: queue.cancel(job) and last_step(claim))
-    claims.perform(str(job.pk), "test", tasks.fill)
+    give_a_turn(job.pk, tasks.fill)
     assert (Job.objects.get().state, Sample.objects.count()) == ("cancelled", 0)
 
 
 def test_edits_survive_another_import_and_leave_a_sealed_version_as_it_was(people, dataset, fill):
     fill(made := dataset(), FILES)
     version = curating.seal(made, people.reviewer)
-    before = store.path(version.file).read_bytes()
+    before = store.file(version.file).read_bytes()
     assert curating.seal(made, people.reviewer) == version
     first, second = (f"{people.url}samples/{sample.pk}/" for sample in made.present[:2])
     assert "the label is empty" in people.reviewer.client.post(first, {"label": " "}).json()["error"]
@@ -113,7 +114,7 @@ def test_edits_survive_another_import_and_leave_a_sealed_version_as_it_was(peopl
     assert labels(made) == ["<b>Harbour</b>", *TEXTS[2:]]
     assert "<b>Harbour" not in people.viewer.client.get(f"{people.url}datasets/{made.pk}/").text
     assert curating.seal(made, people.reviewer).number == 2
-    assert store.path(version.file).read_bytes() == before
+    assert store.file(version.file).read_bytes() == before
     rows = [json.loads(row) for row in zipfile.ZipFile(io.BytesIO(before)).read("labels.jsonl").splitlines()]
     assert [row["words"][0]["text"] for row in rows] == TEXTS
 

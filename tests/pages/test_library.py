@@ -34,10 +34,10 @@ def test_the_same_file_twice_is_one_asset_and_one_job(people):
 def test_deleting_frees_the_files_of_that_team_only(people, add):
     ours = add().asset
     theirs = Asset.objects.get(pk=upload(people.outsider, encode(sign())).json()["id"])
-    assert len(list(store.path(files.folder(ours)).iterdir())) == 3
+    assert len(list(store.listing(files.folder(ours)))) == 3
     people.member.client.post(f"{people.url}assets/{ours.pk}/delete/")
-    assert not store.path(files.folder(ours)).exists()
-    assert store.path(files.original(theirs)).read_bytes() == encode(sign())
+    assert not list(store.listing(files.folder(ours)))
+    assert store.file(files.original(theirs)).read_bytes() == encode(sign())
     assert not people.team.jobs.exists()
     assert upload(people.member, encode(sign())).status_code == 201
 
@@ -57,7 +57,7 @@ def test_a_bad_upload_is_refused_by_name_and_cause_and_leaves_nothing(people, se
     assert (reply.status_code, reply.json()["name"]) == (422, "scans/bad.jpg")
     assert cause in reply.json()["error"]
     assert not Asset.objects.exists()
-    assert not [*settings.INCOMING_DIR.iterdir(), *settings.MEDIA_ROOT.glob("teams/*")]
+    assert not [*settings.INCOMING_DIR.iterdir(), *store.listing("teams")]
 
 
 @pytest.mark.parametrize(

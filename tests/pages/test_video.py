@@ -9,6 +9,7 @@ import pytest
 
 from tests import clips
 from tests.clips import BRIDGE, DAWN, DIALOGUE, encode, subtitled
+from tests.turns import give_a_turn
 from webapp.assets import files, proxies, store
 from webapp.assets.models import Proxy
 from webapp.detections.models import Line
@@ -33,7 +34,7 @@ def short_turns(monkeypatch):
 def finish(job, work):
     turns = 0
     while Job.objects.get(pk=job.pk).state == "queued":
-        claims.perform(str(job.pk), "test", work)
+        give_a_turn(job.pk, work)
         turns += 1
     return turns
 
@@ -65,7 +66,7 @@ def test_a_picture_has_no_subtitles_to_download(people, add):
 def test_a_job_that_is_paused_shows_its_lines_so_far_and_doubles_none(people, add, film, short_turns):
     run = add(film, read=False)
     while not Line.objects.exists():
-        claims.perform(str(run.job_id), "test", take_turn)
+        give_a_turn(run.job_id, take_turn)
     assert 'data-role="subtitle" data-start="0.4"' in get(people, run).text
     assert cues(people, run) == DIALOGUE[:1]
     assert "unfinished" in get(people, run, "export/srt")["Content-Disposition"]
@@ -84,7 +85,7 @@ def test_no_text_and_partly_read_and_failed_are_told_apart(people, add):
     assert Proxy.objects.get().asset == damaged.asset  # a browser would stop at the damage
 
     failed = add(encode(subtitled([], 2)), read=False)
-    store.path(files.original(failed.asset)).unlink()
+    store.remove(files.original(failed.asset))
     finish(failed.job, take_turn)
     assert "The file cannot be opened" in get(people, failed).text
 
@@ -98,7 +99,7 @@ def test_what_browsers_cannot_play_gets_a_proxy_that_is_made_in_turns_and_goes_w
     assert finish(run.asset.proxy.job, proxies.take_turn) > 3
     assert "<video" in get(people, run).text
     assert get(people, run, "play?proxy")["Content-Type"] == "video/mp4"
-    assert {path.name for path in store.path(files.folder(run.asset)).iterdir()} == {
+    assert {name.rpartition("/")[2] for name in store.listing(files.folder(run.asset))} == {
         "original",
         "thumbnail.jpg",
         "proxy.mp4",
@@ -106,7 +107,7 @@ def test_what_browsers_cannot_play_gets_a_proxy_that_is_made_in_turns_and_goes_w
     assert f"assets/{run.asset_id}/" in people.viewer.client.get(f"{people.url}jobs/?state=done").text
     with django_capture_on_commit_callbacks(execute=True):
         people.member.client.post(f"{people.url}assets/{run.asset_id}/delete/")
-    assert (Job.objects.count(), store.path(files.folder(run.asset)).exists()) == (0, False)
+    assert (Job.objects.count(), list(store.listing(files.folder(run.asset)))) == (0, [])
 
 
 def read_again(people, run, **fields):

@@ -12,7 +12,8 @@ from webapp.accounts.models import Membership, Team, User
 
 def enrol(username: str, team_name: str, role: str, ask_password: Callable[[], str] | None) -> Membership:
     """Create whichever of the user and the team is missing. Raises ValidationError, and then changes nothing."""
-    team = _team(team_name.strip())
+    team = find_team(team_name) or Team(name=team_name.strip())
+    team.full_clean()
     user = User.objects.filter(username__iexact=User.normalize_username(username)).first()
     if user is None:
         user = User(username=username)
@@ -32,11 +33,10 @@ def enrol(username: str, team_name: str, role: str, ask_password: Callable[[], s
     return membership
 
 
-def _team(name: str) -> Team:
-    found = [team for team in Team.objects.all() if name.casefold() in (team.name.casefold(), str(team.pk))]
+def find_team(name: str) -> Team | None:
+    """By its name or id. Raises ValidationError."""
+    found = [team for team in Team.objects.all() if name.strip().casefold() in (team.name.casefold(), str(team.pk))]
     if len(found) > 1:
         ids = ", ".join(str(team.pk) for team in found)
         raise ValidationError(f"Several teams have that name. Give one of their ids: {ids}")
-    team = found[0] if found else Team(name=name)
-    team.full_clean()
-    return team
+    return found[0] if found else None

@@ -20,6 +20,7 @@ class User(AbstractUser):
 
 class Team(Record):
     name = models.CharField(max_length=80)
+    quota_mb = models.PositiveBigIntegerField("quota in MB", null=True, blank=True, help_text="Empty for the site's.")
 
     def __str__(self) -> str:
         return self.name
@@ -86,11 +87,38 @@ class SetupLink(Record):
         return f"Set-up link of {self.created_at}"
 
 
+class PasswordLink(Record):
+    """It sets a user's password, once. With no `issued_by`, it was mailed to that user."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="password_links")
+    issued_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    replaces = models.CharField(
+        max_length=64
+    )  # a digest of the user's password and address; a change to either ends it
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Password link of {self.user}"
+
+
+class Installation(Record):
+    """The one row, with what all of an installation's machines must agree on."""
+
+    secret_key = models.CharField(max_length=100)
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
 class Token(Record):
     """It stands for one user in one team, and goes with that membership."""
 
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=80, default="Command line")
+    is_read_only = models.BooleanField(default=False)
+    used_at = models.DateTimeField(null=True)  # to the minute
 
     def __str__(self) -> str:
         return f"Token of {self.membership}"

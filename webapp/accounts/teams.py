@@ -2,8 +2,10 @@
 
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
 
+from webapp.accounts import locks
 from webapp.accounts.models import Membership, Role, Team, User
 
 
@@ -20,6 +22,11 @@ def membership_of(user_id: UUID | None, team_id: UUID) -> Membership | None:
     return found.select_related("team", "user").first()
 
 
+def may_create_teams(user: User) -> bool:
+    """Where each team has a quota, another team would be a way around it."""
+    return settings.TEAM_QUOTA_MB is None or user.is_superuser
+
+
 @transaction.atomic
 def create_team(name: str, admin: User) -> Team:
     team = Team.objects.create(name=name)
@@ -29,6 +36,7 @@ def create_team(name: str, admin: User) -> Team:
 
 @transaction.atomic
 def change_role(membership: Membership, role: str) -> None:
+    locks.hold(membership.team_id)
     if role != Role.ADMIN:
         _step_down(membership)
     membership.role = role
@@ -37,12 +45,13 @@ def change_role(membership: Membership, role: str) -> None:
 
 @transaction.atomic
 def remove(membership: Membership) -> None:
+    locks.hold(membership.team_id)
     _step_down(membership)
     membership.delete()
 
 
 def _step_down(membership: Membership) -> None:
-    admins = Membership.objects.select_for_update().filter(team_id=membership.team_id, role=Role.ADMIN)
+    admins = Membership.objects.filter(team_id=membership.team_id, role=Role.ADMIN)
     if list(admins) == [membership]:
         raise LastAdmin
     membership.invitations.all().delete()  # or they could let themselves back in

@@ -1,19 +1,44 @@
 """Tokens for the API. Only their digests are stored."""
 
 import secrets
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import DatabaseError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
 
 from webapp.accounts import audit
 from webapp.accounts.links import digest
 from webapp.accounts.models import Membership, Token
 
+UNKNOWN, READ_ONLY = "The token is missing or unknown.", "This token may only read."
+_NOTED_EVERY = timedelta(minutes=1)
 
-def issue(membership: Membership) -> str:
-    token = f"textsift_{secrets.token_urlsafe(32)}"
-    Token.objects.create(membership=membership, digest=digest(token))
-    audit.record(membership, "was given", "an API token")
+
+@transaction.atomic
+def issue(membership: Membership, name: str = "Command line", *, is_read_only: bool = False) -> str:
+    secret = f"textsift_{secrets.token_urlsafe(32)}"
+    Token.objects.create(membership=membership, digest=digest(secret), name=name, is_read_only=is_read_only)
+    audit.record(membership, "made the API token", name)
+    return secret
+
+
+def find(secret: str) -> Token | None:
+    found = Token.objects.filter(digest=digest(secret), membership__user__is_active=True)
+    token, now = found.select_related("membership__team", "membership__user").first(), timezone.now()
+    if token and not (token.used_at and now - token.used_at < _NOTED_EVERY):
+        with suppress(DatabaseError):  # a full disk must not stop a request that only reads
+            Token.objects.filter(pk=token.pk).update(used_at=now)
     return token
 
 
-def membership_of(token: str) -> Membership | None:
-    found = Membership.objects.filter(tokens__digest=digest(token), user__is_active=True)
-    return found.select_related("team", "user").first()
+def in_charge_of(membership: Membership) -> QuerySet[Token]:
+    """One's own, or for an admin all of the team's."""
+    return Token.objects.filter(membership__team=membership.team) if membership.is_admin else membership.tokens.all()
+
+
+@transaction.atomic
+def revoke(token: Token, by: Membership) -> None:
+    audit.record(by, "revoked the API token", f"{token.name} of {token.membership.user}")
+    token.delete()

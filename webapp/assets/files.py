@@ -25,3 +25,7 @@ def proxy(asset: Asset) -> str:
 
 def proxy_parts(asset: Asset) -> str:
     return f"{folder(asset)}/proxy-parts"
+
+
+def proxy_part(asset: Asset, number: int) -> str:
+    return f"{proxy_parts(asset)}/{number}.nut"

@@ -1,72 +1,77 @@
 """Take a file into a team's library, and out again."""
 
-import hashlib
+import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from uuid import UUID
 
+from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.db import transaction
 
-from webapp.accounts.models import Membership, Team
-from webapp.assets import files, store
+from webapp.accounts import locks
+from webapp.accounts.models import Team, User
+from webapp.assets import files, quotas, store
 from webapp.assets.models import Asset
 from webapp.engine.inspection import inspect
 
+Content = Iterable[bytes] | Path  # a path is that of a temporary file, which is taken away
 
-def add(chunks: Iterable[bytes], name: str, by: Membership, on_new: Callable[[Asset], object]) -> tuple[Asset, bool]:
-    """The asset with this content, and whether it is new. Raises UnreadableFile.
+
+def add(
+    content: Content, name: str, team: Team, by: User | None, on_new: Callable[[Asset], object]
+) -> tuple[Asset, bool]:
+    """The asset with this content, and whether it is new. Raises UnreadableFile or OverQuota.
 
     `on_new` runs in the transaction that creates the asset.
     """
     with store.scratch() as incoming:
-        sha256 = receive(chunks, incoming)
-        same = Asset.objects.filter(team=by.team, sha256=sha256)
+        asset = Asset(team=team, uploaded_by=by, name=name, sha256=receive(content, incoming))
+        same, asset.size = team.assets.filter(sha256=asset.sha256), incoming.stat().st_size
         if known := same.first():
             return known, False
+        quotas.check(team, asset.size)
         found = inspect(incoming)
-        with transaction.atomic():
-            _lock_files(by.team_id)
-            if known := same.first():
-                return known, False
-            asset = Asset.objects.create(
-                team=by.team,
-                uploaded_by=by.user,
-                name=name,
-                sha256=sha256,
-                size=incoming.stat().st_size,
-                **found.facts,
-            )
-            on_new(asset)
-            store.write(files.thumbnail(asset), found.thumbnail)
-            store.put(files.original(asset), incoming)
+        for field, value in found.facts.items():
+            setattr(asset, field, value)
+        store.prepare(files.original(asset), incoming)
+        try:
+            with transaction.atomic():
+                locks.hold(team.pk)
+                if known := same.first():
+                    return known, False
+                quotas.check(team, asset.size)  # another upload may have come in between
+                asset.save()
+                on_new(asset)
+                store.write(files.thumbnail(asset), found.thumbnail)
+                store.put(files.original(asset), incoming)
+        except Exception:
+            free_files(asset)
+            raise
     return asset, True
 
 
 def remove(asset: Asset) -> None:
     """Delete the asset, and its files once that has committed."""
     Asset.objects.filter(pk=asset.pk).delete()
-    transaction.on_commit(lambda: _free_files(asset))
+    transaction.on_commit(lambda: free_files(asset))
 
 
 @transaction.atomic
-def _free_files(asset: Asset) -> None:
-    _lock_files(asset.team_id)
-    uploaded_again = Asset.objects.filter(team_id=asset.team_id, sha256=asset.sha256).exists()
-    if not uploaded_again:
+def free_files(asset: Asset) -> None:
+    """Unless the team has that content: an upload of it would share the folder."""
+    locks.hold(asset.team_id)
+    if not Asset.objects.filter(team_id=asset.team_id, sha256=asset.sha256).exists():
         store.remove(files.folder(asset))
 
 
-def _lock_files(team_id: UUID) -> None:
-    """An upload and a deletion of the same content share a folder, so they take turns."""
-    Team.objects.select_for_update().get(pk=team_id)
+def content_of(upload: UploadedFile) -> Content:
+    return Path(upload.temporary_file_path()) if isinstance(upload, TemporaryUploadedFile) else upload.chunks()
 
 
-def receive(chunks: Iterable[bytes], path: Path) -> str:
+def receive(content: Content, path: Path) -> str:
     """Gives the SHA-256."""
-    digest = hashlib.sha256()
-    with path.open("wb") as file:
-        for chunk in chunks:
-            digest.update(chunk)
-            file.write(chunk)
-    store.flush(path)
-    return digest.hexdigest()
+    if isinstance(content, Path):
+        shutil.move(content, path)
+    else:
+        with path.open("wb") as file:
+            file.writelines(content)
+    return store.checksum(path)

@@ -49,3 +49,13 @@ class Proxy(Record):
 
     def __str__(self) -> str:
         return f"Proxy of {self.asset}"
+
+
+class Imported(models.Model):
+    """A file that `textsift import` has seen, so that the next import need not read it again."""
+
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="imports")
+    mark = models.CharField(max_length=64, db_index=True)  # a digest of its path, size and times
+
+    def __str__(self) -> str:
+        return self.mark

@@ -3,13 +3,13 @@
 import time
 from pathlib import Path
 
-from webapp.assets import files, store
+from webapp.assets import files, intake, store
 from webapp.assets.models import Proxy
 from webapp.engine.unreadable import UnreadableFile
 from webapp.engine.video import proxies
 from webapp.engine.video.decoding import Video, open_video
 from webapp.engine.video.frames import Frame
-from webapp.jobs.claims import Claim, JobFailed
+from webapp.jobs.claims import Claim, JobFailed, Superseded
 from webapp.jobs.recovery import spare_cores
 
 _PART_SECONDS = 60  # of work, which a crash would lose
@@ -18,25 +18,29 @@ _JOINING = 0.98  # the job's progress when its parts are done
 
 def take_turn(claim: Claim) -> None:
     proxy = Proxy.objects.select_related("asset").get(job=claim.job)
+    try:
+        _go_on(claim, proxy)
+    except Superseded:
+        intake.free_files(proxy.asset)  # if it was deleted while a part was on its way
+        raise
+
+
+def _go_on(claim: Claim, proxy: Proxy) -> None:
     with store.scratch() as scratch:
         try:
-            video = open_video(store.path(files.original(proxy.asset)))
+            video = open_video(store.file(files.original(proxy.asset)))
             while proxy.place or not proxy.parts:
                 _write_part(claim, proxy, video, scratch)
                 if proxy.place and claim.turn_is_over:
                     return
         except UnreadableFile as error:
             raise JobFailed(str(error)) from error
-        parts = [store.path(_part(proxy, number)) for number in range(proxy.parts)]
+        parts = [store.file(files.proxy_part(proxy.asset, number)) for number in range(proxy.parts)]
         proxies.join(parts, scratch, lambda: claim.report("converting", _JOINING))
-        store.flush(scratch)
+        store.prepare(files.proxy(proxy.asset), scratch)
         with claim.last_step():
             store.put(files.proxy(proxy.asset), scratch)
     store.remove(files.proxy_parts(proxy.asset))
-
-
-def _part(proxy: Proxy, number: int) -> str:
-    return f"{files.proxy_parts(proxy.asset)}/{number}.nut"
 
 
 def _write_part(claim: Claim, proxy: Proxy, video: Video, scratch: Path) -> None:
@@ -49,8 +53,8 @@ def _write_part(claim: Claim, proxy: Proxy, video: Video, scratch: Path) -> None
         return time.monotonic() - started < _PART_SECONDS and not claim.turn_is_over
 
     place = proxies.write_part(video, scratch, proxy.place, spare_cores(), go_on)
-    store.flush(scratch)
-    with claim.step(progress):  # a deleted asset fails here, and leaves no part behind
-        store.put(_part(proxy, proxy.parts), scratch)
+    store.prepare(files.proxy_part(proxy.asset, proxy.parts), scratch)
+    with claim.step(progress):
+        store.put(files.proxy_part(proxy.asset, proxy.parts), scratch)
         proxy.place, proxy.parts = place, proxy.parts + 1
         proxy.save(update_fields=["place", "parts"])

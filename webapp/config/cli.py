@@ -2,10 +2,12 @@
 
 import click
 
-from webapp.config.commands import reading, recipes, site, training
+from webapp.config.commands import operations, reading, recipes, site, training
 
 _COMMANDS = [
     *(site.serve, site.worker, site.add_user, site.manage),
+    *(operations.import_folder, operations.backup, operations.restore, operations.check),
+    *(operations.clean_up, operations.quota, operations.health),
     *(reading.read, reading.benchmark, training.train, training.study),
     *(recipes.rebuild_models, recipes.rebuild_line_reader),
 ]

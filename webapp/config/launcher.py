@@ -1,20 +1,20 @@
 """`textsift serve`: the web server in this process, with its workers beside it."""
 
-import shutil
 import socket
 import tempfile
-import time
 
 import uvicorn
 from django.conf import settings
+from django.db import connection
 
 from webapp.accounts import links
 from webapp.config import supervisor
 from webapp.config.asgi import application
 from webapp.engine import presets, pretrained
+from webapp.operations import upgrading
 from webapp.registry import defaults
 
-_ABANDONED_SECONDS = 24 * 3600
+_POOL = {"min_size": 2, "max_size": 20, "timeout": 10}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -24,21 +24,29 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(listener: socket.socket, host: str, readers: int, trainers: int) -> None:
     """Raises ModelFileError."""
-    name = f"[{host}]" if ":" in host else host
+    name, port = f"[{host}]" if ":" in host else host, listener.getsockname()[1]
     if host in ("0.0.0.0", "::"):
         name = "localhost"
         settings.ALLOWED_HOSTS.append(socket.gethostname())
     settings.ALLOWED_HOSTS.append(name)
-    address = f"http://{name}:{listener.getsockname()[1]}"
-    _drop_abandoned_uploads()
+    address = settings.PUBLIC_URL or f"http://{name}:{port}"
+    settings.SECRET_KEY = upgrading.shared_secret_key()
+    _pool_connections()
     tempfile.tempdir = str(settings.INCOMING_DIR)  # Django spools requests there, and /tmp may be small or in memory
     if folder := pretrained.folder():
         presets.pretrained(folder)  # a wrong folder is refused now, and not at the first upload
 
-    # No access log: the addresses of one-time links are secrets.
-    config = uvicorn.Config(application, lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=3)
+    # Not uvicorn's access log: the addresses of one-time links are secrets.
+    config = uvicorn.Config(
+        application,
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=3,
+        forwarded_allow_ips=settings.TRUSTED_PROXIES,
+    )
     with supervisor.workers(readers, trainers):
-        print(f"Textsift keeps its data in {settings.DATA_DIR}. Ctrl-C stops it.")
+        print(f"Textsift listens on port {port}. Its data folder is {settings.DATA_DIR}. Ctrl-C stops it.")
         if token := links.issue_setup_token():
             print("Create the first account with this link, which works once:")
             print(f"\n    {address}/setup/{token}/\n", flush=True)
@@ -48,12 +56,8 @@ def serve(listener: socket.socket, host: str, readers: int, trainers: int) -> No
         uvicorn.Server(config).run([listener])
 
 
-def _drop_abandoned_uploads() -> None:
-    """A server that was killed during an upload leaves the part that had arrived."""
-    for path in settings.INCOMING_DIR.iterdir():
-        if time.time() - path.stat().st_mtime < _ABANDONED_SECONDS:
-            continue
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+def _pool_connections() -> None:
+    """Each request has a thread of its own, which would otherwise connect to PostgreSQL afresh."""
+    if connection.vendor == "postgresql":
+        connection.close()
+        connection.settings_dict["CONN_MAX_AGE"], connection.settings_dict["OPTIONS"]["pool"] = 0, _POOL

@@ -1,9 +1,13 @@
 """Django and Celery settings. What an operator may change comes from TEXTSIFT_* environment variables."""
 
+import os
 import secrets
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
 from filelock import FileLock
 
 from webapp.engine.folders import FRONT_END, data_folder
@@ -18,9 +22,6 @@ INCOMING_DIR = FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 INCOMING_DIR.mkdir(mode=0o700, exist_ok=True)
 MEDIA_ROOT.mkdir(mode=0o700, exist_ok=True)
-_DATABASE = DATA_DIR / "textsift.sqlite3"
-if not _DATABASE.exists():
-    _DATABASE.touch(mode=0o600)  # private even in a data folder that was made by hand
 
 
 def _stored_secret_key() -> str:
@@ -32,10 +33,56 @@ def _stored_secret_key() -> str:
         return path.read_text()
 
 
-SECRET_KEY = _stored_secret_key()
+def _url(name: str, *schemes: str) -> str:
+    """The message leaves the value out, since it may hold a password."""
+    url = _text(name)
+    if url and urlsplit(url).scheme not in schemes:
+        raise ImproperlyConfigured(f"TEXTSIFT_{name} must start with {' or '.join(f'{each}://' for each in schemes)}")
+    return url
+
+
+def _number(name: str, least: int) -> int | None:
+    if (text := _text(name)) and not (text.isdecimal() and int(text) >= least):
+        raise ImproperlyConfigured(f"TEXTSIFT_{name} must be a whole number, of {least} or more.")
+    return int(text) if text else None
+
+
+def _text(name: str) -> str:
+    """An empty variable, as Compose gives for one that is not set, counts as none."""
+    return os.environ.get(f"TEXTSIFT_{name}", "").strip()
+
+
+IS_KEY_GIVEN = bool(_text("SECRET_KEY"))
+SECRET_KEY = _text("SECRET_KEY") or _stored_secret_key()
 DEBUG = env.bool("DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *map(str.strip, env.list("ALLOWED_HOSTS", default=[]))]
-MAX_UPLOAD_BYTES = env.int("MAX_UPLOAD_MB", 20_000) * 10**6
+MAX_UPLOAD_BYTES = (_number("MAX_UPLOAD_MB", 1) or 20_000) * 10**6
+TEAM_QUOTA_MB = _number("TEAM_QUOTA_MB", 0)
+KEEP_RUNS_DAYS = _number("KEEP_RUNS_DAYS", 0)
+SPAN_SECONDS = _number("SPAN_SECONDS", 1) or 180
+METRICS_TOKEN = _text("METRICS_TOKEN")
+STORAGE_URL = _url("STORAGE_URL", "s3")
+BROKER_URL = _url("BROKER_URL", "redis", "rediss")
+TRUSTED_PROXIES = _text("TRUSTED_PROXIES") or "127.0.0.1"
+
+PUBLIC_URL = _url("URL", "https", "http").rstrip("/").lower()
+if urlsplit(PUBLIC_URL).path:
+    raise ImproperlyConfigured("TEXTSIFT_URL must have no path: Textsift needs a host name of its own.")
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https:"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = urlsplit(PUBLIC_URL).netloc, ["^healthz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+SILENCED_SYSTEM_CHECKS = ["security.W021"]  # browsers' preload list is for whole domains, and for their owners to join
+
+SENDS_MAIL = bool(_url("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl"))
+if SENDS_MAIL:
+    globals().update(env.email_url_config(_text("EMAIL_URL")))
+    DEFAULT_FROM_EMAIL = _text("EMAIL_FROM") or f"textsift@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
+    EMAIL_TIMEOUT = 30
 
 INSTALLED_APPS = [
     "webapp.config",  # before staticfiles, whose runserver it replaces
@@ -48,6 +95,7 @@ INSTALLED_APPS = [
     "servestatic",
     "django.contrib.staticfiles",
     "axes",
+    "ninja",  # for the script and styles of the API's page
     "webapp.accounts",
     "webapp.jobs",
     "webapp.assets",
@@ -59,6 +107,7 @@ INSTALLED_APPS = [
     "webapp.pages",
 ]
 MIDDLEWARE = [
+    "webapp.pages.observing.observe",
     "django.middleware.security.SecurityMiddleware",
     "webapp.api.site.always_json",
     "servestatic.middleware.ServeStaticMiddleware",
@@ -94,10 +143,14 @@ STATICFILES_DIRS = [FRONT_END / "static"]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 0  # browsers check each file's ETag, so an upgrade shows at once
 
-DATABASES = {
-    "default": {
+if _database_url := _url("DATABASE_URL", "postgresql", "postgres"):
+    _database = env.db_url_config(_database_url, engine="webapp.config.postgresql")
+    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
+    _database |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+else:
+    _database = {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": _DATABASE,
+        "NAME": DATA_DIR / "textsift.sqlite3",
         "OPTIONS": {
             "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
             "transaction_mode": "IMMEDIATE",  # a reader that turns writer would fail at once, whatever the timeout
@@ -105,7 +158,9 @@ DATABASES = {
         },
         "TEST": {"NAME": DATA_DIR / "test.sqlite3"},  # a file, so that threads lock it as they do in use
     }
-}
+    if not _database["NAME"].exists():
+        _database["NAME"].touch(mode=0o600)  # private even in a data folder that was made by hand
+DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TEST_RUNNER = "webapp.config.test_runner.PytestRunner"
 TIME_ZONE = "UTC"
@@ -130,15 +185,16 @@ AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True
 
-# A socket leaves its group when it closes, so a page may stay open for any time.
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"group_expiry": 10**9}}}
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}  # within one web process
 BROKER_PATH = DATA_DIR / "broker.sqlite3"
 
+if (_log_level := _text("LOG_LEVEL").upper() or "INFO") not in ("DEBUG", "INFO", "WARNING"):
+    raise ImproperlyConfigured("TEXTSIFT_LOG_LEVEL must be debug, info or warning.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"format": "{asctime} {levelname} [{process}] {name}: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}, "axes": {"level": "ERROR"}},
+    "loggers": {"django": {"level": "ERROR"}, "axes": {"level": "ERROR"}, "webapp": {"level": _log_level}},
 }

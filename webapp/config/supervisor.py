@@ -12,11 +12,13 @@ from webapp.config.threads import ONE_CORE
 from webapp.jobs import recovery
 from webapp.jobs.models import Queue
 from webapp.jobs.ticker import Ticker
+from webapp.operations import cleaning
 
 logger = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 1
 _STOP_SECONDS = 2
+_CLEAN_SECONDS = 3600
 
 Process = subprocess.Popen[bytes]
 
@@ -35,6 +37,7 @@ def workers(readers: int, trainers: int) -> Iterator[None]:
                 _end(process, crashed=True)
 
     try:
+        Ticker(cleaning.routine, _CLEAN_SECONDS, at_once=True).start()  # it is not waited for
         with Ticker(replace_the_dead, _WATCH_SECONDS):
             yield
     finally:

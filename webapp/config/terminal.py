@@ -3,8 +3,9 @@
 import io
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -53,6 +54,18 @@ def monitor_with_a_bar() -> Iterator[Monitor]:
     with Progress(*columns, console=_console, transient=True, disable=not _console.is_terminal) as bar:
         task = bar.add_task("", total=1)
         yield Monitor(lambda monitor: bar.update(task, description=monitor.stage.capitalize(), completed=monitor.share))
+
+
+@contextmanager
+def counter(doing: str, total: int | None = None) -> Iterator[Callable[[], None]]:
+    """A bar, and what to call for each thing that is done."""
+    columns = TextColumn(doing), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=_console, transient=True, disable=not _console.is_terminal) as bar:
+        yield partial(bar.advance, bar.add_task("", total=total))
+
+
+def say(message: str, *, err: bool = True) -> None:
+    print(_printable(message), file=sys.stderr if err else sys.stdout)
 
 
 def print_readings(

@@ -17,6 +17,7 @@ from webapp.pages import (
     library,
     lines,
     model_notice,
+    observing,
     oversight,
     registry,
     review,
@@ -24,6 +25,7 @@ from webapp.pages import (
     sockets,
     studies,
     teams,
+    tokens,
     training,
     versions,
     video,
@@ -92,6 +94,10 @@ _team = [
     path("members/", teams.members, name="members"),
     path("members/<uuid:member_id>/role/", teams.change_role, name="change-role"),
     path("members/<uuid:member_id>/remove/", teams.remove_member, name="remove-member"),
+    path("members/<uuid:member_id>/password-link/", teams.password_link, name="password-link"),
+    path("tokens/", tokens.show, name="tokens"),
+    path("tokens/new/", tokens.create, name="new-token"),
+    path("tokens/<uuid:token_id>/revoke/", tokens.revoke, name="revoke-token"),
     path("invitations/", teams.invite, name="invite"),
     path("invitations/<uuid:invitation_id>/withdraw/", teams.withdraw, name="withdraw-invitation"),
 ]
@@ -99,16 +105,22 @@ _team = [
 urlpatterns = [
     path("", teams.home, name="home"),
     path("healthz", health.healthz, name="healthz"),
+    path("metrics", observing.show_metrics, name="metrics"),
     path("setup/<slug:token>/", accounts.setup, name="setup"),
     path("join/<slug:token>/", accounts.join, name="join"),
     path("login/", accounts.Login.as_view(), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("password/", accounts.ChangePassword.as_view(), name="password"),
+    path("email/", accounts.email, name="email"),
+    path("forgotten/", accounts.forgotten, name="forgotten"),
+    path("reset/<slug:token>/", accounts.reset, name="reset"),
     path("teams/new/", teams.create, name="new-team"),
     path("teams/<uuid:team_id>/", include(_team)),
     path("admin/", admin.site.urls),
-    path("api/v1/", api.urls),
+    path("docs/api/", api.reference, name="api-docs"),
+    path("", api.urls),
 ]
+handler500 = "webapp.pages.failures.server_error"
 
 # A live page's socket has the page's own address.
 _sockets: dict[str, Any] = {

@@ -1,6 +1,5 @@
-"""What people do to a dataset. Each of these raises DatasetError."""
+"""What people do to a dataset. Each of these raises DatasetError, and `seal` OverQuota too."""
 
-import hashlib
 import shutil
 from collections import Counter
 from collections.abc import Iterator
@@ -9,13 +8,14 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, F, RestrictedError
+from django.http import StreamingHttpResponse
 
-from webapp.accounts import audit
+from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership, User
-from webapp.assets import store
+from webapp.assets import quotas, sending, store
 from webapp.datasets.models import Dataset, DatasetVersion, Sample
+from webapp.engine.samples import exporting, sealed
 from webapp.engine.samples import sample as engine
-from webapp.engine.samples import sealed
 from webapp.engine.samples.sample import LINES, DatasetError
 from webapp.engine.training.settings import objection
 from webapp.jobs import queue
@@ -32,6 +32,7 @@ def create(by: Membership, name: str, kind: str) -> Dataset:
 
 @transaction.atomic
 def delete(dataset: Dataset, by: Membership) -> None:
+    locks.hold(dataset.team_id)
     folder, cached = dataset.folder, [cache(version) for version in dataset.versions.all()]
     audit.record(by, "deleted the dataset", dataset)
     jobs = [
@@ -63,6 +64,7 @@ def remove(sample: Sample) -> None:
 
 @transaction.atomic
 def _edit(sample: Sample, **fields: object) -> None:
+    locks.hold(sample.dataset.team_id)
     Sample.objects.filter(pk=sample.pk, is_present=True).update(is_edited=True, **fields)
     changed(sample.dataset)
 
@@ -85,6 +87,12 @@ def copies(dataset: Dataset) -> Iterator[engine.Sample]:
     return (sample.copy() for sample in dataset.present.iterator(_AT_ONCE))
 
 
+def export(dataset: Dataset, format_name: str, by: Membership) -> StreamingHttpResponse:
+    exporting.write(archive := sending.new_archive(), copies(dataset), dataset.kind, format_name)
+    audit.record(by, "exported the dataset", dataset)
+    return sending.archive(archive, f"{dataset} ({format_name}).zip")
+
+
 def seal(dataset: Dataset, by: Membership) -> DatasetVersion:
     """The version that holds its samples as they now are. A new one is made only if they have changed."""
     dataset.refresh_from_db()
@@ -94,6 +102,7 @@ def seal(dataset: Dataset, by: Membership) -> DatasetVersion:
         raise DatasetError("The dataset has no samples yet.")
     with store.scratch() as made:
         sealed.write(made, copies(dataset), dataset.kind)
+        quotas.check(by.team, made.stat().st_size)
         version = keep(dataset, made, by.user)
     audit.record(by, "sealed", version)
     return version
@@ -101,25 +110,21 @@ def seal(dataset: Dataset, by: Membership) -> DatasetVersion:
 
 def keep(dataset: Dataset, made: Path, author: User) -> DatasetVersion:
     """Take a sealed set as the dataset's next version, unless its revision has one by now."""
-    version = DatasetVersion(dataset=dataset, revision=dataset.revision, author=author, sha256=checksum(made))
+    version = DatasetVersion(dataset=dataset, revision=dataset.revision, author=author, sha256=store.checksum(made))
+    version.size = made.stat().st_size
     with sealed.opened(made) as samples:
         version.trained, version.held_out = len(samples.trained), len(samples.held_out)
         version.sources = len(set(samples.sources))
         version.objection = objection(dataset.teaches, [samples.labels[index] for index in samples.trained])
     store.put(version.file, made)
     with transaction.atomic():
-        Dataset.objects.select_for_update().get(pk=dataset.pk)
+        locks.hold(dataset.team_id)
         if same := dataset.versions.filter(revision=dataset.revision).first():
             return same
         version.number = dataset.versions.count() + 1
         version.save()
         queue.announce(dataset.team_id)
     return version
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def cache(version: DatasetVersion) -> Path:

@@ -12,7 +12,7 @@ from django.db.models import Max
 
 from webapp.accounts import audit
 from webapp.accounts.models import Membership, Team, User
-from webapp.assets import store
+from webapp.assets import quotas, store
 from webapp.datasets import curating
 from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample
 from webapp.engine.samples import bundles, importing, rendering, sealed
@@ -54,6 +54,7 @@ def from_fonts(
 
 def _start(dataset: Dataset, by: Membership, way: str, what: str, options: object, archive: Path | None) -> Addition:
     addition = Addition(dataset=dataset, way=way, options=options)
+    quotas.check(by.team, archive.stat().st_size if archive else 1)
     if archive:
         store.put(addition.upload, archive)
     with transaction.atomic():
@@ -80,7 +81,8 @@ def work(claim: Claim, reviewed: Reviewed) -> None:
         _insert(claim, addition, found, lambda: progress)
         with claim.last_step():
             _make_present(addition)
-    except DatasetError as error:
+            quotas.check(dataset.team, 0)
+    except (DatasetError, quotas.OverQuota) as error:
         with claim.step(0, resumable=False):
             addition.samples.all().delete()
         store.remove(addition.upload)
@@ -94,7 +96,7 @@ def work(claim: Claim, reviewed: Reviewed) -> None:
 def adopt(claim: Claim, made: Path, name: str, kind: str, author: User) -> DatasetVersion:
     """The team's version with this sealed set's content. If there is none, the job makes a dataset of it."""
     team = claim.job.team
-    if same := DatasetVersion.objects.filter(dataset__team=team, sha256=curating.checksum(made)).first():
+    if same := DatasetVersion.objects.filter(dataset__team=team, sha256=store.checksum(made)).first():
         return same
     with sealed.opened(made) as samples:
         with claim.step(0, resumable=False):
@@ -120,7 +122,7 @@ def _made(addition: Addition, tick: Tick) -> Iterator[engine.Sample]:
     if (addition.way == Addition.Way.IMPORT or options["uploaded"]) and not store.exists(addition.upload):
         raise DatasetError("The upload was not kept. Send it again.")
     if addition.way == Addition.Way.IMPORT:
-        with bundles.opened(store.path(addition.upload)) as bundle:
+        with store.on_disk(addition.upload) as archive, bundles.opened(archive) as bundle:
             yield from importing.samples(bundle, kind, tick)
         return
     installed = rendering.installed_families()
@@ -128,7 +130,7 @@ def _made(addition: Addition, tick: Tick) -> Iterator[engine.Sample]:
     fonts = [path for family in chosen for path in installed.get(family, ())]
     with tempfile.TemporaryDirectory(dir=settings.INCOMING_DIR) as folder:
         if options["uploaded"]:
-            with bundles.opened(store.path(addition.upload)) as bundle:
+            with store.on_disk(addition.upload) as archive, bundles.opened(archive) as bundle:
                 for number, name in enumerate(bundle.names):
                     fonts.append(Path(folder, f"{number}{PurePosixPath(name).suffix[:6]}"))
                     fonts[-1].write_bytes(bundle.read(name))
@@ -149,7 +151,7 @@ def _rows(addition: Addition, samples: Iterator[engine.Sample]) -> Iterator[Samp
 
 def _make_present(addition: Addition) -> None:
     """A sample that is added again takes its old self's place, unless someone relabelled or removed that here."""
-    curating.changed(addition.dataset)  # which also makes additions to one dataset take turns
+    curating.changed(addition.dataset)
     new, old = addition.samples.all(), addition.dataset.samples.exclude(addition=addition)
     new.filter(digest__in=old.filter(is_edited=True).values("digest")).delete()
     replaced, _ = old.filter(is_present=True, digest__in=new.values("digest")).delete()

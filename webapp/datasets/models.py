@@ -87,6 +87,7 @@ class DatasetVersion(Record):
     revision = models.PositiveIntegerField()  # the dataset's
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     sha256 = models.CharField(max_length=64)
+    size = models.PositiveBigIntegerField(default=0)
     trained = models.PositiveIntegerField()
     held_out = models.PositiveIntegerField()
     sources = models.PositiveIntegerField()

@@ -1,13 +1,12 @@
 """Adding and deleting assets, with the runs and jobs that go with them."""
 
-from collections.abc import Iterable
 from dataclasses import asdict
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from webapp.accounts import audit
+from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership, Team, User
 from webapp.assets import intake
 from webapp.assets.models import Asset
@@ -30,17 +29,28 @@ def too_large_message() -> str:
     return f"The file is over the limit of {settings.MAX_UPLOAD_BYTES // 10**6:,} MB."
 
 
-def upload(chunks: Iterable[bytes], name: str, by: Membership) -> tuple[Asset, bool]:
-    """The asset with this content, and whether it is new and so being read. Raises UnreadableFile."""
-    models = activation.models_for(by.team)
-    name = (name.replace("\0", "") or "untitled")[-_LONGEST_NAME:]
-    return intake.add(chunks, name, by, on_new=lambda asset: _take_in(asset, models, by))
+def upload(content: intake.Content, name: str, by: Membership | Team) -> tuple[Asset, bool]:
+    """The asset with this content, and whether it is new and so being read. Raises UnreadableFile or OverQuota.
+
+    With a team in place of a member, it is the operator's doing.
+    """
+    team, user = (by, None) if isinstance(by, Team) else (by.team, by.user)
+    models = activation.models_for(team)
+
+    def take_in(asset: Asset) -> None:
+        audit.record(by, "uploaded", asset)
+        _start_run(asset, models, user, Limits())
+        if asset.is_video and not asset.browser_type:
+            request_proxy(asset, user)
+
+    return intake.add(content, (name.replace("\0", "") or "untitled")[-_LONGEST_NAME:], team, user, take_in)
 
 
 def read_again(asset: Asset, by: Membership, preset: str, limits: Limits) -> Run:
     """It takes the place of any reading that is under way. Raises PresetUnavailable."""
     models = activation.models_for(by.team, preset)
     with transaction.atomic():
+        locks.hold(asset.team_id)
         audit.record(by, f"had the {models.preset} models read", asset)
         return _start_run(asset, models, by.user, limits)
 
@@ -79,17 +89,14 @@ def read_all_turn(claim: Claim) -> None:
 
 @transaction.atomic
 def delete(asset: Asset, by: Membership) -> None:
+    locks.hold(asset.team_id)
     audit.record(by, "deleted", asset)
-    Job.objects.filter(Q(run__asset=asset) | Q(proxy__asset=asset)).delete()
+    jobs = Job.objects.filter(Q(run__asset=asset) | Q(proxy__asset=asset))
+    for job in jobs:
+        queue.cancel(job)  # which waits for a step that is being saved
+    jobs.delete()
     intake.remove(asset)
     queue.announce(asset.team_id)
-
-
-def _take_in(asset: Asset, models: Models, by: Membership) -> None:
-    audit.record(by, "uploaded", asset)
-    _start_run(asset, models, by.user, Limits())
-    if asset.is_video and not asset.browser_type:
-        request_proxy(asset, by.user)
 
 
 def _start_run(asset: Asset, models: Models, by: User | None, limits: Limits) -> Run:

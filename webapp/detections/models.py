@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import models
 
@@ -6,6 +7,7 @@ from webapp.accounts.models import Record
 from webapp.assets.models import Asset
 from webapp.engine import presets
 from webapp.engine.results import Timing
+from webapp.engine.video import spans
 from webapp.engine.video.limits import WHOLE, Limits
 from webapp.jobs.models import Job, State
 from webapp.registry.models import ModelVersion
@@ -52,8 +54,7 @@ class Run(Record):
 
     @property
     def timing(self) -> Timing:
-        fields = self.timing_fields or {"read": [self.limits.start] * 2, "lost": []}
-        return Timing((fields["read"][0], fields["read"][1]), tuple((start, end) for start, end in fields["lost"]))
+        return _timing(self.timing_fields, self.limits.start)
 
     @property
     def state(self) -> str:
@@ -63,6 +64,38 @@ class Run(Record):
     @property
     def model_names(self) -> dict[str, str]:
         return presets.model_names(self.preset, self.locator, self.verifier, self.reader)
+
+
+class Span(Record):
+    """A stretch of a long video, which a part of the run's job reads. Its pieces are on the page with its number."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="spans")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="span")
+    number = models.PositiveIntegerField()
+    bound_fields = models.JSONField()
+    timing_fields = models.JSONField(null=True)
+    place = models.JSONField(null=True)
+    ran_out = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ("number",)
+        constraints = (models.UniqueConstraint(fields=("run", "number"), name="a_run_has_each_span_once"),)
+
+    def __str__(self) -> str:
+        return f"Span {self.number}"
+
+    @property
+    def bounds(self) -> spans.Span:
+        return spans.Span.from_dict(self.bound_fields)
+
+    @property
+    def timing(self) -> Timing:
+        return _timing(self.timing_fields, self.bounds.start)
+
+
+def _timing(fields: dict[str, Any] | None, start: float) -> Timing:
+    fields = fields or {"read": [start, start], "lost": []}
+    return Timing((fields["read"][0], fields["read"][1]), tuple((start, end) for start, end in fields["lost"]))
 
 
 class Page(Record):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from webapp.assets import files, store
 from webapp.detections import stored, watching
-from webapp.detections.models import Page, Run
+from webapp.detections.models import Page, Run, Span
 from webapp.engine import presets, previews
 from webapp.engine.documents import Document, open_document, page_warning
 from webapp.engine.unreadable import UnreadableFile
@@ -20,15 +20,23 @@ def take_turn(claim: Claim, on_page: Callable[[Run, int], None], on_done: Callab
     run = Run.objects.select_related("asset", "locator", "verifier", "reader").get(job=claim.job)
     try:
         if run.asset.is_video:
-            watching.take_turn(claim, run, _preset(run), on_done)
+            watching.take_turn(claim, run, lambda: _preset(run), on_done)
         else:
             _read_pages(claim, run, on_page, on_done)
     except UnreadableFile as error:
         raise JobFailed(str(error)) from error
 
 
+def take_span_turn(claim: Claim) -> None:
+    span = Span.objects.select_related("run__asset", "run__locator", "run__verifier", "run__reader").get(job=claim.job)
+    try:
+        watching.take_span_turn(claim, span.run, span, _preset(span.run))
+    except UnreadableFile as error:
+        raise JobFailed(str(error)) from error
+
+
 def _read_pages(claim: Claim, run: Run, on_page: Callable[[Run, int], None], on_done: Callable[[Run], None]) -> None:
-    with open_document(store.path(files.original(run.asset))) as document:
+    with open_document(store.file(files.original(run.asset))) as document:
         for number in range(run.pages.count() + 1, document.page_count + 1):
             _read_page(claim, run, document, number, on_page)
             if claim.turn_is_over and number < document.page_count:
@@ -62,5 +70,5 @@ def _read_page(claim: Claim, run: Run, document: Document, number: int, on_page:
 
 
 def _preset(run: Run) -> presets.Preset:
-    locator = versions.load(run.locator.path) if run.locator else None
-    return presets.Preset(run.preset, locator, versions.load(run.verifier.path), versions.load(run.reader.path))
+    locator = versions.load(run.locator.source) if run.locator else None
+    return presets.Preset(run.preset, locator, versions.load(run.verifier.source), versions.load(run.reader.source))

@@ -1,10 +1,11 @@
 """Between the engine's results and a run's rows."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from webapp.detections.models import Line, Page, Run
 from webapp.engine import results
-from webapp.engine.video import reading
+from webapp.engine.video import reading, spans
 
 SHARED = ("polygon", "verifier_score", "text", "confidence", "start", "end", "role")  # by a row and a result
 
@@ -15,15 +16,22 @@ def save_page(run: Run, result: results.PageResult) -> None:
     _save_lines(page, result.rejected, rejected=True)
 
 
-def add_pieces(run: Run, found: Sequence[results.Line]) -> None:
-    """Lines of a video as they ended, before they are joined and given their roles."""
+def add_pieces(run: Run, number: int, found: Sequence[results.Line]) -> None:
+    """Lines of a video's span as they ended, before they are joined and given their roles."""
     size = {"width": run.asset.width, "height": run.asset.height}
-    page, _ = Page.objects.get_or_create(run=run, number=1, defaults=size)
+    page, _ = Page.objects.get_or_create(run=run, number=number, defaults=size)
     _save_lines(page, found, rejected=False, first=page.lines.count())
 
 
-def pieces(run: Run) -> list[results.Line]:
-    return [as_result(line) for line in Line.objects.filter(page__run=run).iterator()]
+def pieces(run: Run) -> tuple[list[results.Line], results.Timing]:
+    """All that has been read of a video."""
+    found = defaultdict[int, list[results.Line]](list)
+    for line in Line.objects.filter(page__run=run).select_related("page").iterator():
+        found[line.page.number].append(as_result(line))
+    watched = [
+        spans.Watched(span.bounds, found[span.number], span.timing, span.ran_out) for span in run.spans.defer("place")
+    ]
+    return spans.join(watched) if watched else (found[1], run.timing)
 
 
 def _save_lines(page: Page, lines: Iterable[results.Line], *, rejected: bool, first: int = 0) -> None:
@@ -51,6 +59,7 @@ def as_result(line: Line) -> results.Line:
     return results.Line(words=words, characters=glyphs(line), path=tuple(line.path), **shared)
 
 
-def video_so_far(run: Run) -> results.PageResult:
-    """What a run that is not done would give if the video ended here."""
-    return reading.conclude(pieces(run), run.asset.frame_size, run.timing)
+def video_so_far(run: Run) -> tuple[results.PageResult, results.Timing]:
+    """What a run would give if the video held no more than has been read."""
+    found, timing = pieces(run)
+    return reading.conclude(found, run.asset.frame_size, timing), timing

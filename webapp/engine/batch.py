@@ -105,7 +105,7 @@ def _open(source: Input) -> _Opened | Video | FileFailure | Skipped:
                 return media
             return _Opened(source.name, media.page_count, media.paged, tuple(media.warnings))
     except UnreadableFile as error:
-        if isinstance(error, UnknownKind) and not source.named and not _is_named_like_media(source.name):
+        if isinstance(error, UnknownKind) and not source.named and not is_named_like_media(source.name):
             return Skipped(source.name)
         return FileFailure(source.name, str(error))
 
@@ -118,7 +118,7 @@ def _result(file: _Opened, outcomes: Sequence[page_pool.Outcome], preset: Preset
     return FileResult(file.file, file.paged, preset.model_names, pages, (*file.warnings, *lost))
 
 
-def _is_named_like_media(name: str) -> bool:
+def is_named_like_media(name: str) -> bool:
     suffix = Path(name).suffix.lower()
     kind = mimetypes.types_map.get(suffix, "")
     return kind.startswith(("image/", "video/")) or suffix in _OTHER_SUFFIXES

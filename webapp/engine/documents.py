@@ -5,7 +5,6 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import BinaryIO, Protocol
 
 import pillow_heif
@@ -13,7 +12,7 @@ import pypdfium2
 from PIL import Image, TiffImagePlugin, UnidentifiedImageError
 
 from webapp.engine.display import Source, as_displayed
-from webapp.engine.unreadable import UnknownKind, UnreadableFile, open_file
+from webapp.engine.unreadable import Readable, UnknownKind, UnreadableFile, open_file
 
 MAX_PIXELS = 200_000_000
 MAX_PAGES = 2000
@@ -60,7 +59,7 @@ class Document(Protocol):
 
 
 @contextmanager
-def open_document(path: Path) -> Iterator[Document]:
+def open_document(path: Readable) -> Iterator[Document]:
     """Check a file's kind and limits from its headers alone. Raises UnreadableFile."""
     with open_file(path) as file, read_document(file) as document:
         yield document

@@ -3,12 +3,12 @@
 A decoder that hangs or crashes on a stranger's file must not take the web server with it.
 """
 
-import base64
-import json
-import subprocess
-import sys
+import multiprocessing
+import signal
+import threading
 from dataclasses import dataclass
 from itertools import chain
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,11 @@ from webapp.engine.video.limits import WHOLE
 
 _STILL_SECONDS = 10
 _TIME_LIMIT = 120  # seconds
+_AT_ONCE = threading.Semaphore(4)  # each may take a gigabyte
+
+# Forked from a process that has the decoders loaded, since loading them takes longer than most files do.
+_processes = multiprocessing.get_context("forkserver")
+_processes.set_forkserver_preload([__name__])
 
 
 @dataclass(frozen=True)
@@ -34,19 +39,32 @@ class Inspection:
 
 def inspect(path: Path) -> Inspection:
     """Raises UnreadableFile unless the file is within the limits and one of its pages or frames decodes."""
-    command = [sys.executable, "-P", "-m", __name__, str(path)]
+    ours, theirs = _processes.Pipe(duplex=False)
+    process = _processes.Process(target=_answer, args=(path.absolute(), theirs), daemon=True)
+    with _AT_ONCE, ours:
+        with theirs:
+            process.start()
+        try:
+            reply: Inspection | UnreadableFile | None = ours.recv()
+        except EOFError:
+            reply = None
+        process.join()
+    if isinstance(reply, Inspection):
+        return reply
+    if process.exitcode == -signal.SIGALRM:
+        raise UnreadableFile(f"The file took more than {_TIME_LIMIT} seconds to open.")
+    raise reply or UnreadableFile("The decoder crashed on this file, which is probably damaged.")
+
+
+def _answer(path: Path, pipe: Connection) -> None:
+    signal.alarm(_TIME_LIMIT)  # which ends the process, even inside a decoder
     try:
-        reply = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=_TIME_LIMIT).stdout)
-    except subprocess.TimeoutExpired as error:
-        raise UnreadableFile(f"The file took more than {_TIME_LIMIT} seconds to open.") from error
-    except subprocess.CalledProcessError as error:
-        raise UnreadableFile("The decoder crashed on this file, which is probably damaged.") from error
-    if "error" in reply:
-        raise UnreadableFile(reply["error"])
-    return Inspection(reply["facts"], base64.b64decode(reply["thumbnail"]))
+        pipe.send(_examine(path))
+    except UnreadableFile as refusal:
+        pipe.send(refusal)
 
 
-def _examine(path: Path) -> dict[str, object]:
+def _examine(path: Path) -> Inspection:
     with open_media(path) as media:
         if isinstance(media, Video):
             facts = {"duration": media.duration, "origin": media.origin, "browser_type": media.browser_type}
@@ -68,12 +86,5 @@ def _still_of(video: Video) -> Source:
     return next(chain(later, first)).image()
 
 
-def _reply(picture: Source, **facts: object) -> dict[str, object]:
-    return {"facts": facts, "thumbnail": base64.b64encode(to_jpeg(picture, THUMBNAIL_PIXELS)).decode()}
-
-
-if __name__ == "__main__":
-    try:
-        print(json.dumps(_examine(Path(sys.argv[1]))))
-    except UnreadableFile as refusal:
-        print(json.dumps({"error": str(refusal)}))
+def _reply(picture: Source, **facts: object) -> Inspection:
+    return Inspection(facts, to_jpeg(picture, THUMBNAIL_PIXELS))

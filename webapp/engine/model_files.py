@@ -9,11 +9,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
+
+from webapp.engine.unreadable import Readable
 
 FORMAT_VERSION = 1
 NETWORK, WORDS = "network.onnx", "words"  # parts
@@ -38,7 +39,7 @@ class ModelFile:
     content: bytes = field(repr=False)
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Readable) -> Self:
         try:
             return cls(str(path), path.read_bytes())
         except OSError as error:

@@ -9,6 +9,7 @@ import cv2
 from webapp.engine import edge_locator, model_kinds, paddle
 from webapp.engine.model_files import ModelFile
 from webapp.engine.pipeline import Pipeline
+from webapp.engine.unreadable import Readable
 
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -28,7 +29,7 @@ class Preset:
         return model_names(self.name, self.locator, self.verifier if self.verifies else "none", self.reader)
 
 
-def from_files(name: str, locator: Path | None, verifier: Path, reader: Path) -> Preset:
+def from_files(name: str, locator: Readable | None, verifier: Readable, reader: Readable) -> Preset:
     return Preset(name, ModelFile.read(locator) if locator else None, ModelFile.read(verifier), ModelFile.read(reader))
 
 

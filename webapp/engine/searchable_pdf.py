@@ -11,6 +11,7 @@ from PIL import ImageFont
 from pypdfium2 import raw
 
 from webapp.engine.results import PageResult, WordBox
+from webapp.engine.unreadable import Readable
 
 _POINTS = 72 / 200  # for each pixel
 _LONGEST_SIDE = 14_400  # points; the format's limit
@@ -18,7 +19,7 @@ _GLYPH = 20  # every character borrows this one's shape, so that no script needs
 _BASELINE = 0.2  # of a box's height, from its bottom
 
 
-def write(pages: Sequence[PageResult], pictures: Sequence[Path], out: Path) -> None:
+def write(pages: Sequence[PageResult], pictures: Sequence[Readable], out: Path) -> None:
     """`pictures` are JPEG files. PDFium allows no threads, so call this in the sandbox."""
     characters = sorted({" ", *(character for page in pages for line in page.lines for character in line.text)})
     codes = {character: code for code, character in enumerate(characters, 1)}

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,7 +10,7 @@ from PIL import Image
 from recognizer.crops import Frame
 from webapp.engine import geometry, lines, previews
 from webapp.engine.results import Line, Polygon
-from webapp.engine.unreadable import UnreadableFile, open_file
+from webapp.engine.unreadable import Readable, UnreadableFile, open_file
 from webapp.engine.video import boxes
 from webapp.engine.video.decoding import open_video
 from webapp.engine.video.frames import Cut
@@ -27,7 +26,7 @@ _MARKER = (255, 184, 0)
 class Still:
     """A page's JPEG or, with a `time`, a video. `width` is that in which lines are measured."""
 
-    path: Path
+    path: Readable
     width: int
     time: float | None = None
 
@@ -50,7 +49,7 @@ def surroundings(still: Still, polygon: Polygon) -> bytes:
 
 
 def read(
-    still: Still, polygon: Polygon, preset: str, locator: Path | None, verifier: Path, reader: Path
+    still: Still, polygon: Polygon, preset: str, locator: Readable | None, verifier: Readable, reader: Readable
 ) -> Line | None:
     """What these model files make of a box that a person drew. None if they read nothing."""
     from webapp.engine import presets  # a process that only crops has no need of the networks

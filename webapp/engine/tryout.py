@@ -6,8 +6,9 @@ from pathlib import Path
 from webapp.engine import previews
 from webapp.engine.documents import open_document
 from webapp.engine.results import PageResult
+from webapp.engine.unreadable import Readable
 
-Files = tuple[str, Path | None, Path, Path]  # a preset's name, locator, verifier and reader
+Files = tuple[str, Readable | None, Readable, Readable]  # a preset's name, locator, verifier and reader
 _SHOWN_PIXELS = 1_000_000
 
 

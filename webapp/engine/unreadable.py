@@ -1,7 +1,6 @@
 """Why a file gives no result."""
 
-from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal, Protocol
 
 FORMAT_NAMES = (
     "JPEG, PNG, GIF, WebP, AVIF, HEIC, BMP, PPM, JPEG 2000, TIFF, PDF, "
@@ -20,7 +19,17 @@ class UnknownKind(UnreadableFile):
         super().__init__(cause)
 
 
-def open_file(path: Path) -> BinaryIO:
+class Readable(Protocol):
+    """A path, or a file that lies elsewhere. It can be pickled, and what it opens can seek."""
+
+    def open(self, mode: Literal["rb"]) -> BinaryIO: ...
+
+    def read_bytes(self) -> bytes: ...
+
+    def __hash__(self) -> int: ...
+
+
+def open_file(path: Readable) -> BinaryIO:
     try:
         return path.open("rb")
     except OSError as error:

@@ -1,6 +1,6 @@
 """A Celery broker in an SQLite file, so that a laptop needs no server.
 
-The lowest priority number goes first. A message is deleted as it is taken. The file may be deleted at any time.
+A message is deleted as it is taken. The file may be deleted at any time.
 """
 
 import sqlite3
@@ -12,7 +12,7 @@ from django.conf import settings
 from kombu.transport import virtual
 from kombu.utils import json
 
-_SCHEMA = "CREATE TABLE IF NOT EXISTS message (id INTEGER PRIMARY KEY, queue TEXT, priority INTEGER, body TEXT)"
+_SCHEMA = "CREATE TABLE IF NOT EXISTS call (id INTEGER PRIMARY KEY, queue TEXT, body TEXT)"
 
 
 class Channel(virtual.Channel):
@@ -24,23 +24,20 @@ class Channel(virtual.Channel):
             return database.execute(statement, values).fetchall()
 
     def _put(self, queue: str, message: dict[str, Any], **options: object) -> None:
-        values = queue, message["properties"].get("priority") or 0, json.dumps(message)
-        self._execute("INSERT INTO message (queue, priority, body) VALUES (?, ?, ?)", *values)
+        self._execute("INSERT INTO call (queue, body) VALUES (?, ?)", queue, json.dumps(message))
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         # Looking first keeps an idle worker from taking the write lock twenty times a second.
-        for (oldest,) in self._execute("SELECT id FROM message WHERE queue = ? ORDER BY priority, id LIMIT 1", queue):
-            for (body,) in self._execute(
-                "DELETE FROM message WHERE id = ? AND queue = ? RETURNING body", oldest, queue
-            ):
+        for (oldest,) in self._execute("SELECT id FROM call WHERE queue = ? ORDER BY id LIMIT 1", queue):
+            for (body,) in self._execute("DELETE FROM call WHERE id = ? AND queue = ? RETURNING body", oldest, queue):
                 return json.loads(body)
         raise Empty
 
     def _size(self, queue: str) -> int:
-        return int(self._execute("SELECT count(*) FROM message WHERE queue = ?", queue)[0][0])
+        return int(self._execute("SELECT count(*) FROM call WHERE queue = ?", queue)[0][0])
 
     def _purge(self, queue: str) -> int:
-        return len(self._execute("DELETE FROM message WHERE queue = ? RETURNING id", queue))
+        return len(self._execute("DELETE FROM call WHERE queue = ? RETURNING id", queue))
 
 
 class Transport(virtual.Transport):

@@ -11,6 +11,9 @@ class State(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+ACTIVE = (State.QUEUED, State.RUNNING)
+
+
 class Queue(models.TextChoices):
     """Each has workers of its own, so that training never starves reading."""
 
@@ -21,10 +24,12 @@ class Queue(models.TextChoices):
 class Job(Record):
     team = models.ForeignKey(Team, models.CASCADE, related_name="jobs")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
-    task = models.CharField(max_length=100)  # a Celery task that takes the job's id
+    task = models.CharField(max_length=100)  # a name that `tasks.define` was given
     queue = models.CharField(max_length=16, choices=Queue, default=Queue.READING)
     title = models.TextField()
-    is_long = models.BooleanField(default=False)  # it gives way to every job that is not
+    is_long = models.BooleanField(default=False)  # it gives way to each of its team's jobs that is not
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")  # pages show only that one
+    is_waiting = models.BooleanField(default=False)  # for its parts: it is running, but in no worker's hands
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     stage = models.CharField(max_length=80, blank=True)
@@ -46,6 +51,9 @@ class Job(Record):
             models.Index(fields=("team", "-created_at")),
             models.Index(fields=("state", "sent_at")),
             models.Index(fields=("claimed_at",)),
+            # For choosing the next job.
+            models.Index(fields=("team", "queue", "state", "is_long", "sent_at")),
+            models.Index(fields=("team", "queue", "claimed_at")),
         )
         constraints = (
             models.CheckConstraint(
@@ -57,9 +65,13 @@ class Job(Record):
     def __str__(self) -> str:
         return self.title
 
+    @staticmethod
+    def in_hand() -> models.QuerySet["Job"]:
+        return Job.objects.filter(state=State.RUNNING, is_waiting=False)
+
     @property
     def is_active(self) -> bool:
-        return self.state in (State.QUEUED, State.RUNNING)
+        return self.state in ACTIVE
 
     @property
     def steering_role(self) -> str:

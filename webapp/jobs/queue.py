@@ -1,21 +1,33 @@
 """Queue, cancel and retry jobs. Every change of state is one conditional UPDATE."""
 
+import logging
 from uuid import UUID
 
 from celery import current_app
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
+from kombu.exceptions import OperationalError
 
+from webapp.accounts import locks
 from webapp.accounts.models import Team, User
-from webapp.jobs.models import Job, Pulse, Queue, State
+from webapp.jobs.models import ACTIVE, Job, Pulse, Queue, State
 
-_FIRST, _LAST = 0, 9  # priorities
+logger = logging.getLogger(__name__)
+
+STOPPED = (State.FAILED, State.CANCELLED)
 
 
 @transaction.atomic
 def enqueue(
-    task: str, title: str, team: Team, by: User | None, *, is_long: bool = False, queue: Queue = Queue.READING
+    task: str,
+    title: str,
+    team: Team,
+    by: User | None,
+    *,
+    is_long: bool = False,
+    queue: Queue = Queue.READING,
+    parent: Job | None = None,
 ) -> Job:
     job = Job.objects.create(
         team=team,
@@ -24,33 +36,48 @@ def enqueue(
         title=title,
         is_long=is_long or queue == Queue.TRAINING,
         queue=queue,
+        parent=parent,
         sent_at=timezone.now(),
     )
     announce(job.team_id)
-    _send(job)
+    transaction.on_commit(lambda: call_a_worker(queue))
     return job
 
 
 def cancel(job: Job) -> bool:
     """A worker that holds the job stops at its next write, which is refused."""
-    active: dict[str, object] = {"state__in": (State.QUEUED, State.RUNNING)}
-    return change(job, active, state=State.CANCELLED, stage="", finished_at=timezone.now())
+    return _stop(job, {"state__in": ACTIVE}, State.CANCELLED, "")
+
+
+def fail(job: Job, expected: dict[str, object], error: str) -> bool:
+    """A part takes its whole job with it."""
+    failed = _stop(job, expected, State.FAILED, error)
+    if failed:
+        logger.warning("Job %s of team %s failed: %r", job.pk, job.team_id, error)
+    return failed
+
+
+@transaction.atomic
+def _stop(job: Job, expected: dict[str, object], state: State, error: str) -> bool:
+    locks.hold(job.team_id)
+    if not change(job, expected, state=state, stage="", error=error, is_waiting=False, finished_at=timezone.now()):
+        return False
+    job.parts.filter(state__in=ACTIVE).update(state=State.CANCELLED, finished_at=timezone.now())
+    if job.parent:
+        _stop(job.parent, {"state__in": ACTIVE}, state, error)
+    return True
 
 
 def retry(job: Job) -> bool:
     """The job goes on from the last step that it saved."""
-    return requeue(job, {"state__in": (State.FAILED, State.CANCELLED)}, error="", interruptions=0, finished_at=None)
-
-
-def fail(job: Job, expected: dict[str, object], error: str) -> bool:
-    return change(job, expected, state=State.FAILED, stage="", error=error, finished_at=timezone.now())
+    return requeue(job, {"state__in": STOPPED}, error="", interruptions=0, finished_at=None)
 
 
 @transaction.atomic
 def requeue(job: Job, expected: dict[str, object], **fields: object) -> bool:
-    changed = change(job, expected, state=State.QUEUED, stage="", sent_at=timezone.now(), **fields)
+    changed = change(job, expected, **{"state": State.QUEUED, "stage": "", "sent_at": timezone.now(), **fields})
     if changed:
-        _send(job)
+        transaction.on_commit(lambda: call_a_worker(job.queue))
     return changed
 
 
@@ -65,13 +92,26 @@ def change(job: Job, expected: dict[str, object], **fields: object) -> bool:
 
 def announce(team_id: UUID) -> None:
     """Tell the team's open pages to look again, once this transaction commits."""
-    Pulse.objects.get_or_create(team_id=team_id)
-    Pulse.objects.filter(team_id=team_id).update(count=F("count") + 1)
+
+    def count() -> None:
+        if not Pulse.objects.filter(team_id=team_id).update(count=F("count") + 1):
+            Pulse.objects.get_or_create(team_id=team_id)
+
+    if connection.features.has_select_for_update:  # all of the team's workers would queue for the counter's row
+        transaction.on_commit(count, robust=True)
+    else:
+        count()
 
 
-def _send(job: Job) -> None:
-    # Robust: a failure is logged, not raised, because the sweeper sends again whatever the broker lacks.
-    priority = _LAST if job.is_long else _FIRST
-    transaction.on_commit(
-        lambda: current_app.send_task(job.task, [str(job.pk)], queue=job.queue, priority=priority), robust=True
-    )
+def task_of(queue: str) -> str:
+    return f"textsift.next_in_{queue}"
+
+
+def call_a_worker(queue: str) -> bool:
+    """The message names no job: the worker takes whichever is next. If it is lost, the sweeper sends another."""
+    try:
+        current_app.send_task(task_of(queue), queue=queue)
+    except OperationalError as error:
+        logger.warning("The broker cannot be reached, so jobs will wait: %s", error)
+        return False
+    return True

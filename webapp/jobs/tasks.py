@@ -1,4 +1,4 @@
-"""Make a Celery task of a job's work."""
+"""Each queue's one Celery task, which gives the next job a turn, and the work that each kind of job stands for."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,13 +6,34 @@ from typing import Any
 from celery import shared_task
 
 from webapp.jobs import claims
+from webapp.jobs.models import Queue
+from webapp.jobs.queue import task_of
+
+_WORK: dict[str, Callable[[claims.Claim], None]] = {}
 
 
-def define(name: str, work: Callable[[claims.Claim], None], *, takes_turns: bool = True) -> None:
-    """Work that takes turns has a time limit for each. Other work may go on for as long as it needs."""
+def define(name: str, work: Callable[[claims.Claim], None]) -> None:
+    _WORK[name] = work
 
-    def perform(task: Any, job_id: str) -> None:
-        claims.perform(job_id, task.request.hostname or "", work)
 
-    limits: dict[str, Any] = {"soft_time_limit": claims.SOFT_LIMIT_SECONDS, "time_limit": claims.HARD_LIMIT_SECONDS}
-    shared_task(bind=True, name=name, **(limits if takes_turns else {}))(perform)
+def take_next(queue: str, worker: str) -> bool:
+    """False if no job was waiting."""
+    if held := claims.claim_next(queue, worker):
+        claims.perform(held, lambda claim: _WORK[claim.job.task](claim))
+    return held is not None
+
+
+@shared_task(
+    bind=True,
+    name=task_of(Queue.READING),
+    soft_time_limit=claims.SOFT_LIMIT_SECONDS,
+    time_limit=claims.HARD_LIMIT_SECONDS,
+)
+def _read(task: Any) -> None:
+    take_next(Queue.READING, task.request.hostname)
+
+
+@shared_task(bind=True, name=task_of(Queue.TRAINING))
+def _train(task: Any) -> None:
+    """It takes no turns, and may go on for as long as it needs."""
+    take_next(Queue.TRAINING, task.request.hostname)

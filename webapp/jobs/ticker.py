@@ -5,14 +5,14 @@ import threading
 from collections.abc import Callable
 from typing import Self
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 
 logger = logging.getLogger(__name__)
 
 
 class Ticker:
-    def __init__(self, tick: Callable[[], None], seconds: float) -> None:
-        self._tick, self._seconds = tick, seconds
+    def __init__(self, tick: Callable[[], None], seconds: float, *, at_once: bool = False) -> None:
+        self._tick, self._seconds, self._at_once = tick, seconds, at_once
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -31,10 +31,12 @@ class Ticker:
         self.stop()
 
     def _run(self) -> None:
-        while not self._stopped.wait(self._seconds):
+        wait = 0 if self._at_once else self._seconds
+        while not self._stopped.wait(wait):
+            wait = self._seconds
             try:
                 self._tick()
-            except DatabaseError:
-                logger.exception("Background database work failed, and will be tried again")
+            except Error as error:
+                logger.warning("Background database work failed, and will be tried again: %s", error)
                 connection.close()
         connection.close()

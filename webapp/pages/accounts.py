@@ -2,20 +2,23 @@
 
 from typing import Any
 
+from axes.utils import reset as end_lockout
+from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth import views
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 
-from webapp.accounts import links
+from webapp.accounts import links, passwords
 from webapp.accounts.models import User
 from webapp.accounts.teams import membership_of
-from webapp.pages.access import logged_in_user
-from webapp.pages.forms import PASSWORD_RULES, AccountForm, FirstAccountForm
+from webapp.pages.access import link_to, logged_in_user
+from webapp.pages.forms import PASSWORD_RULES, AccountForm, EmailForm, FirstAccountForm, ForgottenForm
 
 
 class Login(views.LoginView):
@@ -73,6 +76,49 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if form:
         _log_in(request, user)
     return redirect("library", invitation.team_id)
+
+
+@sensitive_post_parameters()
+def email(request: HttpRequest) -> HttpResponse:
+    user = logged_in_user(request)
+    form = EmailForm(request.POST or None, initial={"email": user.email})
+    if form.is_valid() and not user.check_password(form.cleaned_data["password"]):
+        form.add_error("password", "That is not your password.")
+    if not form.is_valid():
+        return render(request, "accounts/email.html", {"form": form})
+    user.email = form.cleaned_data["email"]
+    user.save(update_fields=["email"])
+    messages.success(request, "Your email address is saved.")
+    return redirect("home")
+
+
+@login_not_required
+def forgotten(request: HttpRequest) -> HttpResponse:
+    form = ForgottenForm(request.POST or None) if settings.SENDS_MAIL else None
+    if form is None or not form.is_valid():
+        return render(request, "accounts/forgotten.html", {"form": form})
+    passwords.mail(form.cleaned_data["email"], lambda token: link_to(request, "reset", token))
+    messages.info(request, "If an account has that address, a link is on its way. It works for an hour.")
+    return redirect("login")
+
+
+@login_not_required
+@sensitive_post_parameters()
+def reset(request: HttpRequest, token: str) -> HttpResponse:
+    if (link := passwords.find(token)) is None:
+        return _spent(request)
+    form = SetPasswordForm(link.user, request.POST or None)
+    form.fields["new_password1"].help_text = PASSWORD_RULES
+    if not form.is_valid():
+        return render(request, "accounts/reset.html", {"form": form, "name": link.user.username})
+    try:
+        passwords.spend(link, form.cleaned_data["new_password1"])
+    except links.LinkSpent:
+        return _spent(request)
+    end_lockout(username=link.user.username)
+    _log_in(request, link.user)
+    messages.success(request, ChangePassword.success_message)
+    return redirect("home")
 
 
 def _log_in(request: HttpRequest, user: User) -> None:

@@ -51,7 +51,7 @@ class _Users(_Kept, UserAdmin):  # type: ignore[type-arg]
 
 @admin.register(Token)
 class _Tokens(_Unmade):
-    list_display = fields = ("membership", "created_at")
+    list_display = fields = ("membership", "name", "is_read_only", "created_at", "used_at")
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return request.user.has_perm("accounts.delete_token")  # which revokes it
@@ -88,7 +88,7 @@ class _Lines(_Unmade):
             raise Http404 from None
 
 
-admin.site.register(Team, _Kept, list_display=("name", "created_at"), search_fields=("name",))
+admin.site.register(Team, _Kept, list_display=("name", "quota_mb", "created_at"), search_fields=("name",))
 admin.site.register(Membership, list_display=("user", "team", "role"), list_filter=("role",))
 _LISTED: dict[Any, tuple[str, ...]] = {
     Asset: ("name", "team", "size", "uploaded_by", "created_at"),

@@ -13,14 +13,13 @@ from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
-from webapp.assets import files, store
+from webapp.assets import files, sending, store
 from webapp.assets.models import Asset
 from webapp.detections import library
 from webapp.detections.models import Page, Run
 from webapp.engine.results import ROLES
-from webapp.pages import live, sent_files, video
+from webapp.pages import live, video
 from webapp.pages.access import team_view
-from webapp.pages.downloads import saved_as
 from webapp.pages.forms import ReadingForm
 from webapp.pages.live import Fragment
 from webapp.registry.defaults import PresetUnavailable
@@ -119,12 +118,10 @@ def preview(request: HttpRequest, membership: Membership, asset_id: UUID, number
 
 def _jpeg(request: HttpRequest, name: str) -> HttpResponse:
     """A browser may keep the picture, but must ask each time, so that access is checked each time."""
-    try:
-        path = store.path(name)
-        tag = f'"{path.stat().st_mtime_ns}"'
-        response = get_conditional_response(request, tag) or HttpResponse(path.read_bytes(), "image/jpeg")
-    except OSError:
-        raise Http404 from None
+    if (size := store.size(name)) is None:
+        raise Http404
+    tag = f'"{size}"'  # its name holds the original's digest
+    response = get_conditional_response(request, tag) or HttpResponse(store.file(name).read_bytes(), "image/jpeg")
     response["ETag"], response["Cache-Control"] = tag, "private, no-cache"
     return response
 
@@ -133,7 +130,7 @@ def _jpeg(request: HttpRequest, name: str) -> HttpResponse:
 @require_safe
 def original(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpResponse:
     asset = _asset(membership, asset_id)
-    return sent_files.response(files.original(asset), "application/octet-stream", saved_as(asset.base_name))
+    return sending.stored(files.original(asset), "application/octet-stream", sending.saved_as(asset.base_name))
 
 
 @team_view(Role.MEMBER)

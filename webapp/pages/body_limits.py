@@ -1,6 +1,8 @@
 """Refuse a large request before it arrives. Django stores a whole body on disk before any view sees it."""
 
 import json
+import logging
+import shutil
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
@@ -9,8 +11,10 @@ from django.conf import settings
 from django.urls import Resolver404, resolve
 
 from webapp.accounts import tokens
-from webapp.accounts.models import Role
+from webapp.accounts.models import Membership, Role
+from webapp.assets import quotas
 from webapp.detections.library import too_large_message
+from webapp.jobs.outages import DISK_FULL, is_disk_full
 from webapp.pages.access import membership_in_scope
 
 _FORM_BYTES = 1_000_000  # more than any form but an upload needs
@@ -21,6 +25,11 @@ _UPLOADS = {
     "fill": Role.REVIEWER,
     "upload-model": Role.ADMIN,
 }
+_KEPT = ("upload", "fill", "upload-model")
+_COPIES = 2  # the request as it came, and the file that is cut out of it
+_RESERVE_BYTES = 20 * 10**6  # so that the database can go on saving reviews
+
+logger = logging.getLogger(__name__)
 
 Scope = dict[str, Any]
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
@@ -39,7 +48,13 @@ class BodyLimits:
         elif length > _FORM_BYTES and (refusal := await database_sync_to_async(_check_upload)(scope, length)):
             await _refuse(send, *refusal)
         else:
-            await self._application(scope, receive, send)
+            try:
+                await self._application(scope, receive, send)
+            except OSError as error:  # Django had not finished storing the body
+                if not is_disk_full(error):
+                    raise
+                logger.error("The disk filled up during an upload")
+                await _refuse(send, 507, DISK_FULL)
 
 
 def _check_upload(scope: Scope, length: int) -> tuple[int, str] | None:
@@ -51,13 +66,28 @@ def _check_upload(scope: Scope, length: int) -> tuple[int, str] | None:
         return 413, "The request is too large."
     if match.namespace == "api":
         token = dict(scope["headers"]).get(b"authorization", b"").decode("latin-1").partition(" ")[2]
-        if (membership := tokens.membership_of(token)) is None:
-            return 401, "The token is missing or unknown."
-    elif (membership := membership_in_scope(scope, match.kwargs["team_id"])) is None:
+        if (found := tokens.find(token)) is None:
+            return 401, tokens.UNKNOWN
+        if found.is_read_only:
+            return 403, tokens.READ_ONLY
+        membership: Membership | None = found.membership
+    else:
+        membership = membership_in_scope(scope, match.kwargs["team_id"])
+    if membership is None:
         return 404, "Not found. You may have been logged out."
     if not membership.has_role(role):
         return 403, f"This upload needs the role {role}."
-    return (413, too_large_message()) if length > settings.MAX_UPLOAD_BYTES + _FORM_BYTES else None
+    if length > settings.MAX_UPLOAD_BYTES + _FORM_BYTES:
+        return 413, too_large_message()
+    try:
+        if match.url_name in _KEPT:
+            quotas.check(membership.team, length - _FORM_BYTES)
+    except quotas.OverQuota as error:
+        return 413, str(error)
+    if shutil.disk_usage(settings.INCOMING_DIR).free < _COPIES * length + _RESERVE_BYTES:
+        logger.error("An upload of %s bytes was refused, since the disk is too full", length)
+        return 507, DISK_FULL
+    return None
 
 
 async def _refuse(send: Send, status: int, message: str) -> None:

@@ -12,14 +12,15 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Js
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from webapp.accounts import audit
 from webapp.accounts.models import Membership, Role
+from webapp.assets import sending
+from webapp.assets.quotas import OverQuota
 from webapp.datasets import curating, filling
 from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample
 from webapp.engine.samples import exporting, rendering
 from webapp.engine.samples.sample import KINDS, LINES, DatasetError
 from webapp.jobs.models import Queue
-from webapp.pages import downloads, live, sent_files, uploads
+from webapp.pages import live, uploads
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
 
@@ -131,7 +132,7 @@ def fill(request: HttpRequest, membership: Membership, dataset_id: UUID) -> Json
                 filling.from_archive(dataset, membership, path, name)
             else:
                 return uploads.refusal("Choose a ZIP file or a folder first.")
-    except DatasetError as error:
+    except (DatasetError, OverQuota) as error:
         return uploads.refusal(f"Nothing was added. {error}")
     return uploads.go_to("dataset", membership.team_id, dataset_id)
 
@@ -161,7 +162,7 @@ def edit(request: HttpRequest, membership: Membership, sample_id: UUID) -> JsonR
 def seal(request: HttpRequest, membership: Membership, dataset_id: UUID) -> HttpResponse:
     try:
         version = curating.seal(_dataset(membership, dataset_id), membership)
-    except DatasetError as error:
+    except (DatasetError, OverQuota) as error:
         messages.error(request, str(error))
         return redirect("dataset", membership.team_id, dataset_id)
     return redirect("sealed", membership.team_id, version.pk)
@@ -173,16 +174,14 @@ def export(request: HttpRequest, membership: Membership, dataset_id: UUID, forma
     dataset = _dataset(membership, dataset_id)
     if format_name not in exporting.FORMATS or dataset.kind not in exporting.FORMATS[format_name].kinds:
         raise Http404
-    exporting.write(archive := downloads.new_archive(), curating.copies(dataset), dataset.kind, format_name)
-    audit.record(membership, "exported the dataset", dataset)
-    return downloads.sent_archive(archive, f"{dataset} ({format_name}).zip")
+    return curating.export(dataset, format_name, membership)
 
 
 @team_view()
 @require_safe
 def download(request: HttpRequest, membership: Membership, sealed_id: UUID) -> HttpResponse:
     version = sealed_version(membership, sealed_id)
-    return sent_files.response(version.file, "application/zip", downloads.saved_as(f"{version}.zip"))
+    return sending.stored(version.file, "application/zip", sending.saved_as(f"{version}.zip"))
 
 
 @team_view(Role.ADMIN)

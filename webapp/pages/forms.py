@@ -1,4 +1,5 @@
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import UserCreationForm
 from django.http import QueryDict
 
@@ -8,17 +9,35 @@ from webapp.engine.video.limits import Limits
 from webapp.registry.models import PRESETS
 
 PASSWORD_RULES = "At least 8 characters. Not a common password, not only digits, and not like your name."
+_EMAIL_HELP = "Optional. It is used only to send you a link if you forget your password."
 
 
 class AccountForm(UserCreationForm):  # type: ignore[type-arg]
     class Meta(UserCreationForm.Meta):  # type: ignore[name-defined,misc]
-        model = User
+        model, fields = User, ("username", "email")
         help_texts = {"username": "Letters, digits and @ . + - _"}  # noqa: RUF012
 
     def __init__(self, data: QueryDict | None) -> None:
         super().__init__(data)
         self.fields["password1"].help_text = PASSWORD_RULES
         self.fields["password2"].help_text = ""
+        self.fields["email"].help_text = _EMAIL_HELP
+        if not settings.SENDS_MAIL:
+            del self.fields["email"]
+
+
+class EmailForm(forms.Form):
+    email = forms.EmailField(label="Email address", max_length=254, required=False, help_text=_EMAIL_HELP)
+    password = forms.CharField(label="Your password", strip=False, widget=forms.PasswordInput)
+
+
+class ForgottenForm(forms.Form):
+    email = forms.EmailField(label="Email address", max_length=254, widget=forms.EmailInput({"autofocus": True}))
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=80)
+    is_read_only = forms.BooleanField(required=False)
 
 
 class FirstAccountForm(AccountForm):

@@ -29,7 +29,7 @@ _SUBJECTS = (
 
 
 def regions(membership: Membership, query: QueryDict) -> live.Regions:
-    jobs = membership.team.jobs.all()
+    jobs = membership.team.jobs.filter(parent=None)
     counts = dict(jobs.values_list("state").annotate(Count("pk")).order_by("state"))
     chosen = next((state for state in State.values if state == query.get("state")), "")
     listed = (
@@ -60,7 +60,7 @@ def show(request: HttpRequest, membership: Membership) -> HttpResponse:
 @require_safe
 def subject(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
     """To the page of what a job works on, where that is no asset."""
-    job = get_object_or_404(membership.team.jobs, pk=job_id)
+    job = get_object_or_404(membership.team.jobs, pk=job_id, parent=None)
     for relation, page, key in _SUBJECTS:
         if work := getattr(job, relation, None):
             return redirect(page, job.team_id, getattr(work, key))
@@ -88,7 +88,7 @@ def retry(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpRes
 
 
 def _own(membership: Membership, job_id: UUID) -> Job:
-    job = get_object_or_404(membership.team.jobs, pk=job_id)
+    job = get_object_or_404(membership.team.jobs, pk=job_id, parent=None)
     if not membership.has_role(job.steering_role):
         raise PermissionDenied(f"This job needs the role {job.steering_role} in {membership.team}.")
     return job

@@ -8,7 +8,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
+from webapp.assets import intake
 from webapp.assets.models import Asset
+from webapp.assets.quotas import OverQuota
 from webapp.detections import library
 from webapp.detections.models import Run
 from webapp.engine.unreadable import FORMAT_NAMES, UnreadableFile
@@ -59,8 +61,8 @@ def upload(request: HttpRequest, membership: Membership) -> JsonResponse:
     if (file.size or 0) > settings.MAX_UPLOAD_BYTES:
         return JsonResponse({"name": name, "error": library.too_large_message()}, status=413)
     try:
-        asset, new = library.upload(file.chunks(), name, membership)
-    except UnreadableFile as error:
-        return JsonResponse({"name": name, "error": str(error)}, status=422)
+        asset, new = library.upload(intake.content_of(file), name, membership)
+    except (UnreadableFile, OverQuota) as error:
+        return JsonResponse({"name": name, "error": str(error)}, status=413 if isinstance(error, OverQuota) else 422)
     reply = {"id": asset.pk, "name": asset.name, "url": reverse("asset", args=[asset.team_id, asset.pk]), "new": new}
     return JsonResponse(reply, status=201 if new else 200)

@@ -1,81 +1,31 @@
 """What the pages' scripts ask about lines, and do to them."""
 
 import hashlib
-from typing import Annotated, Literal
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_POST, require_safe
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from webapp.accounts.models import Membership, Role
-from webapp.assets.models import Asset
 from webapp.engine.unreadable import UnreadableFile
 from webapp.pages import line_replies
 from webapp.pages.access import team_view
-from webapp.review import entries, pictures
-from webapp.review.changes import Box, Change, Seen, Time
+from webapp.review import actions, entries, pictures
 from webapp.review.models import Entry
-from webapp.review.revising import Action, Conflict, Refused
+from webapp.review.revising import Conflict, Refused
 from webapp.search import recurrences
 
-
-class _Request(BaseModel):
-    action: UUID
-
-
-class _Revise(_Request):
-    kind: Literal["revise"]
-    lines: Annotated[list[Change], Field(min_length=1, max_length=500)]
-
-
-class _Split(_Request):
-    kind: Literal["split"]
-    lines: tuple[Seen]
-    time: Time
-
-
-class _Merge(_Request):
-    kind: Literal["merge"]
-    lines: tuple[Seen, Seen]
-
-
-class _Undo(_Request):
-    kind: Literal["undo"]
-    undoes: UUID
-
-
-class _OnAPage(_Request):
-    asset: UUID
-    page: Annotated[int, Field(ge=1, le=10**6)]
-
-
-class _Draw(_OnAPage):
-    kind: Literal["draw"]
-    polygon: Box
-    time: Time = 0
-
-
-class _Check(_OnAPage):
-    kind: Literal["check", "uncheck"]
-    lines: list[Seen] = []
-
-
-_Any = _Revise | _Split | _Merge | _Undo | _Draw | _Check
-_REQUEST: TypeAdapter[_Any] = TypeAdapter(Annotated[_Any, Field(discriminator="kind")])
+_REQUEST: TypeAdapter[actions.Request] = TypeAdapter(actions.Request)
 
 
 @team_view(Role.REVIEWER)
 @require_POST
 def act(request: HttpRequest, membership: Membership) -> JsonResponse:
     try:
-        wanted = _REQUEST.validate_json(request.body)
-        action = Action(membership, wanted.action)
-        if not (touched := action.earlier_result()):
-            _perform(action, wanted)
-            touched = action.touched
+        touched = actions.carry_out(_REQUEST.validate_json(request.body), membership)
     except ValidationError as error:
         faults = (fault["msg"].removeprefix("Value error, ") for fault in error.errors())
         return JsonResponse({"error": f"{'. '.join(dict.fromkeys(faults))}."}, status=422)
@@ -84,34 +34,6 @@ def act(request: HttpRequest, membership: Membership) -> JsonResponse:
     except Conflict as conflict:
         return JsonResponse({"conflicts": [line_replies.with_history(entry) for entry in conflict.changed]}, status=409)
     return JsonResponse({"lines": [line_replies.line(entry) for entry in touched]})
-
-
-def _perform(action: Action, wanted: _Any) -> None:
-    match wanted:
-        case _Revise():
-            action.revise(wanted.lines)
-        case _Split():
-            action.split(wanted.lines[0], wanted.time)
-        case _Merge():
-            action.merge(wanted.lines)
-        case _Undo():
-            action.undo(wanted.undoes)
-        case _Draw():
-            asset, polygon = _asset(action.by, wanted), [list(corner) for corner in wanted.polygon]
-            action.draw(
-                asset, wanted.page, polygon, wanted.time, pictures.read_box(asset, wanted.page, polygon, wanted.time)
-            )
-        case _Check(kind="check"):
-            action.check(_asset(action.by, wanted), wanted.page, wanted.lines)
-        case _Check():
-            action.uncheck(_asset(action.by, wanted), wanted.page)
-
-
-def _asset(membership: Membership, wanted: _OnAPage) -> Asset:
-    asset = membership.team.assets.filter(pk=wanted.asset, page_count__gte=wanted.page).first()
-    if asset is None:
-        raise Refused("That file or page is gone.")
-    return asset
 
 
 def _entry(membership: Membership, line_id: UUID) -> Entry:

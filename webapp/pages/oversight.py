@@ -6,6 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from webapp.accounts.models import Membership, Role
+from webapp.assets import quotas
 from webapp.pages.access import team_view
 from webapp.review import oversight
 
@@ -28,6 +29,8 @@ def dashboard(request: HttpRequest, membership: Membership) -> HttpResponse:
         "people": people,
         "agreements": oversight.agreement(team),
         "recall": oversight.recall(team),
+        "stored": quotas.in_words(quotas.used(team)),
+        "quota": None if (most := quotas.allowed(team)) is None else quotas.in_words(most),
     }
     return render(request, "oversight/dashboard.html", context)
 

@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
+from webapp.assets.quotas import OverQuota
 from webapp.detections import library
 from webapp.engine.model_files import ModelFileError
 from webapp.engine.samples.sample import DatasetError
@@ -121,5 +122,5 @@ def upload(request: HttpRequest, membership: Membership) -> JsonResponse:
             if path is None:
                 return uploads.refusal("Choose a model file first.")
             return uploads.go_to("version", membership.team_id, versions.upload(membership, path, name).pk)
-    except (DatasetError, ModelFileError) as error:
+    except (DatasetError, ModelFileError, OverQuota) as error:
         return uploads.refusal(f"{error} The team's models are as they were.")

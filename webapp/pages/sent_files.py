@@ -1,23 +1,16 @@
 """Send large files in ranges, as players ask for them. Django's FileResponse cannot, and loads the whole file."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
 from typing import Any
 
-from django.http import Http404, HttpResponse
-from starlette.responses import FileResponse
+from starlette.datastructures import Headers
+from starlette.responses import FileResponse, Response, StreamingResponse
 
 from webapp.assets import store
+from webapp.assets.sending import HEADER
 from webapp.pages.body_limits import Receive, Scope, Send
-
-HEADER = "Textsift-File"  # it never leaves the server
-
-
-def response(name: str, content_type: str, headers: Mapping[str, str]) -> HttpResponse:
-    """For a view that has checked access. `SentFiles` puts the file in its place."""
-    if not store.exists(name):
-        raise Http404
-    marked = {**headers, HEADER: name, "Cache-Control": "private, no-cache"}
-    return HttpResponse(content_type=content_type, headers=marked)
 
 
 class SentFiles:
@@ -36,8 +29,16 @@ class SentFiles:
 
         await self._application(scope, receive, hold_or_send)
         if held:
-            path = store.path(held.pop(HEADER.lower()))
+            source = await asyncio.to_thread(store.file, held.pop(HEADER.lower()))
             del held["content-length"]
             # Under this version of the protocol Starlette watches for a disconnect, which uvicorn does not raise.
             watchful = {**scope, "asgi": {"spec_version": "2.3"}}
-            await FileResponse(path, headers=held)(watchful, receive, send)  # type: ignore[arg-type]
+            response = await asyncio.to_thread(_response, source, held, scope)
+            await response(watchful, receive, send)  # type: ignore[arg-type]
+
+
+def _response(source: Any, headers: dict[str, str], scope: Scope) -> Response:
+    if isinstance(source, Path):
+        return FileResponse(source, headers=headers)
+    status, own, chunks = source.relay(Headers(scope=scope).get("range"))
+    return StreamingResponse(() if scope["method"] == "HEAD" else chunks, status, headers | own)

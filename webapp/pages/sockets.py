@@ -1,67 +1,19 @@
-"""The socket behind each live page, and the one poll that wakes all of a process's sockets."""
+"""The socket behind each live page."""
 
-import asyncio
-import logging
-import math
-import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
-from urllib.parse import urlsplit
-from uuid import UUID
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocketConsumer
-from channels.layers import get_channel_layer
-from django.db import DatabaseError
-from django.http import Http404, QueryDict
+from django.conf import settings
 
-from webapp.jobs.models import Pulse
-from webapp.pages.access import membership_in_scope
+from webapp.pages.access import membership_in_scope, session_key
 from webapp.pages.live import Regions
+from webapp.pages.watching import Page, Viewer, Watcher
 
-logger = logging.getLogger(__name__)
-
-_POLL_SECONDS = 0.1
-_QUIET_SECONDS = 2  # sockets look this often even if no job changed: a worker may have died, or a user left
 GONE = 4404  # close code: the page's subject, or the user's right to it, is gone
 
-
-class _Watcher:
-    """Workers are other processes, so their changes reach this one through the database."""
-
-    def __init__(self) -> None:
-        self._sockets: Counter[UUID] = Counter()
-        self._task: asyncio.Task[None] | None = None
-
-    def add(self, team_id: UUID) -> None:
-        self._sockets[team_id] += 1
-        if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._poll())
-
-    def discard(self, team_id: UUID) -> None:
-        self._sockets -= Counter([team_id])
-
-    async def _poll(self) -> None:
-        layer = get_channel_layer()
-        seen: dict[UUID, int] = {}
-        due = 0.0
-        while layer and (teams := list(self._sockets)):
-            try:
-                counts = {pulse.team_id: pulse.count async for pulse in Pulse.objects.filter(team__in=teams)}
-            except DatabaseError:
-                logger.exception("Could not look for changes")
-                counts = seen
-            if overdue := time.monotonic() >= due:
-                due = time.monotonic() + _QUIET_SECONDS
-            for team_id in teams:
-                if overdue or counts.get(team_id) != seen.get(team_id):
-                    await layer.group_send(team_id.hex, {"type": "refresh", "at": time.monotonic()})
-            seen = counts
-            await asyncio.sleep(_POLL_SECONDS)
-
-
-_watcher = _Watcher()
+_watcher = Watcher()
 
 
 class NotFound(AsyncWebsocketConsumer):
@@ -74,6 +26,14 @@ async def _deny(consumer: AsyncWebsocketConsumer) -> None:
     await consumer.base_send({"type": "websocket.http.response.body", "body": b"", "more_body": False})
 
 
+def _is_our_own(scope: Mapping[str, Any]) -> bool:
+    """Browsers send cookies with a socket that any site opens, and say which site it was."""
+    headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+    schemes = ("https",) if settings.PUBLIC_URL.startswith("https:") else ("http", "https")
+    own = {settings.PUBLIC_URL or None, *(f"{scheme}://{headers.get(b'host')}" for scheme in schemes)}
+    return b"origin" not in headers or headers[b"origin"] in own
+
+
 class LivePage(AsyncJsonWebsocketConsumer):
     """Sends {region: [{"key", "html"}]} for each region that changed. "html" is left out where the page has it."""
 
@@ -81,62 +41,47 @@ class LivePage(AsyncJsonWebsocketConsumer):
         super().__init__()
         self._regions = regions
         self._sent: dict[str, list[str]] = {}
-        self._team_id: UUID | None = None
-        self._looked_at = 0.0
-        self._gone = False
+        self._viewer: Viewer | None = None
 
     async def connect(self) -> None:
-        headers = dict(self.scope["headers"])
-        # Browsers send cookies with a socket that any site opens, and say which site it was.
-        same_origin = b"origin" not in headers or urlsplit(headers[b"origin"]).netloc == headers.get(b"host")
-        changes = await database_sync_to_async(self._changes)() if same_origin else None
-        if changes is None:
+        self._viewer = await database_sync_to_async(self._admit)() if _is_our_own(self.scope) else None
+        if self._viewer is None:
             await _deny(self)
             return
-        self._team_id = team_id = self.scope["url_route"]["kwargs"]["team_id"]
-        await self.channel_layer.group_add(team_id.hex, self.channel_name)
-        _watcher.add(team_id)
         await self.accept()
-        await self.send_json(changes)
-        await self.refresh({})  # for a change between the first look and joining the group
+        await self.refresh({})
+        _watcher.add(self._viewer)
 
     async def disconnect(self, code: int) -> None:
-        if self._team_id:
-            _watcher.discard(self._team_id)
-            await self.channel_layer.group_discard(self._team_id.hex, self.channel_name)
+        if self._viewer:
+            _watcher.discard(self._viewer)
+            self._viewer = None
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **options: Any) -> None:
         """Pages only listen."""
 
     async def refresh(self, event: dict[str, Any]) -> None:
-        if self._gone or event.get("at", math.inf) < self._looked_at:  # a later look has covered this call
+        if self._viewer is None:
             return
-        self._looked_at = time.monotonic()
-        changes = await database_sync_to_async(self._changes)()
-        if changes is None:
-            self._gone = True
+        if self._viewer.sight is None:
+            await self.disconnect(GONE)
             await self.close(GONE)
-        elif changes:
+            return
+        changes = {}
+        for name, fragments in self._viewer.sight.items():
+            if list(fragments) != (known := self._sent.get(name)):
+                changes[name] = [
+                    {"key": key} if key in (known or ()) else {"key": key, "html": html}
+                    for key, html in fragments.items()
+                ]
+                self._sent[name] = list(fragments)
+        if changes:
             await self.send_json(changes)
 
-    def _changes(self) -> dict[str, list[dict[str, str]]] | None:
-        """None if the user may not see the page."""
+    def _admit(self) -> Viewer | None:
         arguments = dict(self.scope["url_route"]["kwargs"])
         membership = membership_in_scope(self.scope, arguments.pop("team_id"))
-        if membership is None:
+        page = Page(self._regions, tuple(arguments.items()), self.scope["query_string"])
+        if membership is None or (sight := page.look(membership, {})) is None:
             return None
-        changes = {}
-        try:
-            for name, parts in self._regions(membership, QueryDict(self.scope["query_string"]), **arguments).items():
-                keys, known = [part.key for part in parts], self._sent.get(name)
-                if keys != known:
-                    changes[name] = [
-                        {"key": part.key}
-                        if part.key in (known or ())
-                        else {"key": part.key, "html": part.render(membership)}
-                        for part in parts
-                    ]
-                    self._sent[name] = keys
-        except Http404:
-            return None
-        return changes
+        return Viewer(self.channel_name, page, session_key(self.scope), membership, sight)

@@ -15,7 +15,7 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
-from webapp.assets import store
+from webapp.assets import sending, store
 from webapp.datasets.models import DatasetVersion
 from webapp.engine import sandbox
 from webapp.engine.samples.sample import DatasetError
@@ -24,7 +24,7 @@ from webapp.engine.studies.catalogue import STUDIES
 from webapp.engine.training.settings import FEATURES
 from webapp.engine.unreadable import UnreadableFile
 from webapp.jobs.models import Queue, State
-from webapp.pages import downloads, live, uploads
+from webapp.pages import live, uploads
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
 from webapp.registry import studies
@@ -108,7 +108,7 @@ def download(request: HttpRequest, membership: Membership, study_id: UUID, kind:
         raise Http404
     name, content_type, write = _FILES[kind]
     content = write(_study(membership, study_id).findings)
-    return HttpResponse(content, f"{content_type}; charset=utf-8", headers=downloads.saved_as(name))
+    return HttpResponse(content, f"{content_type}; charset=utf-8", headers=sending.saved_as(name))
 
 
 @team_view(Role.REVIEWER)
@@ -136,7 +136,7 @@ def name_letter(request: HttpRequest, membership: Membership, study_id: UUID) ->
         with uploads.received(request) as (path, _):
             if path is None:
                 return uploads.refusal("Draw a letter, or choose a picture of one.")
-            guesses = sandbox.call(naming.name, path, store.path(study.file))
+            guesses = sandbox.call(naming.name, path, store.file(study.file))
     except (DatasetError, UnreadableFile) as error:
         return uploads.refusal(error)
     answers = [(FEATURES["glyphs"][feature], found) for feature, found in reversed(guesses.items())]

@@ -36,7 +36,7 @@ def received(request: HttpRequest) -> Iterator[tuple[Path | None, str]]:
         return
     with store.scratch() as path:
         if listing is None:
-            intake.receive(file.chunks(), path)
+            intake.receive(intake.content_of(file), path)
         else:
             with zipfile.ZipFile(path, "w") as archive:
                 for name, size in _entries(listing.read(_LONGEST_LISTING), file.size or 0):

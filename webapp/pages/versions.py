@@ -15,14 +15,14 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
-from webapp.assets import store
+from webapp.assets import sending, store
 from webapp.engine import charts, markup, sandbox, tryout
 from webapp.engine.samples import sealed
 from webapp.engine.samples.sample import DatasetError
 from webapp.engine.training.settings import MEASURES
 from webapp.engine.unreadable import UnreadableFile
 from webapp.jobs.models import Queue
-from webapp.pages import downloads, live, sent_files, training, uploads
+from webapp.pages import live, training, uploads
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
 from webapp.registry import activation
@@ -85,8 +85,8 @@ def show(request: HttpRequest, membership: Membership, version_id: UUID) -> Http
 
 @lru_cache(maxsize=8)
 def _samples(file: str, indexes: tuple[int, ...]) -> dict[int, dict[str, str]]:
-    with sealed.opened(store.path(file)) as samples:
-        found = {index: samples[index] for index in indexes}
+    with sealed.opened(store.file(file)) as samples:
+        found = {index: samples[index] for index in sorted(indexes)}
     return {
         index: {"png": b64encode(sample.crop()).decode(), "label": sample.label, "origin": sample.origin}
         for index, sample in found.items()
@@ -135,7 +135,7 @@ def compare(request: HttpRequest, membership: Membership) -> HttpResponse:
 @require_safe
 def download(request: HttpRequest, membership: Membership, version_id: UUID) -> HttpResponse:
     version = model_version(membership, version_id)
-    return sent_files.response(version.file, "application/zip", downloads.saved_as(f"{version.title}.zip"))
+    return sending.stored(version.file, "application/zip", sending.saved_as(f"{version.title}.zip"))
 
 
 @team_view(Role.REVIEWER)

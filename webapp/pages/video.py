@@ -7,20 +7,21 @@ from itertools import groupby
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
-from webapp.assets import files
+from webapp.assets import files, sending
 from webapp.assets.models import Asset, Proxy
 from webapp.assets.tasks import request_proxy
 from webapp.detections import stored
 from webapp.detections.models import Line, Run
 from webapp.engine.video import roles
 from webapp.jobs.models import State
-from webapp.pages import live, sent_files
+from webapp.pages import live
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
 from webapp.review import entries
@@ -31,16 +32,23 @@ _BATCH, _BATCH_SECONDS = 50, 120  # of pieces in a fragment, and of entries
 
 def regions(run: Run, version: str) -> live.Regions:
     """`version` changes with the asset's entries. Until a run is current there are none, and its pieces are shown."""
-    asset, timing = run.asset, run.timing
+    asset = run.asset
     if run.is_current:
         tracks = [
             Fragment("video/tracks.html", key, partial(_entries, serials)) for key, serials in _batches(asset, version)
         ]
     else:
-        count = Line.objects.filter(page__run=run).count()
-        keys = {first: f"{run.pk}-{first}-{min(count - first, _BATCH)}" for first in range(0, count, _BATCH)}
-        tracks = [Fragment("video/tracks.html", key, partial(_pieces, run, first)) for first, key in keys.items()]
-    spans = json.dumps({"read": timing.read, "lost": timing.lost})
+        tracks = [
+            Fragment(
+                "video/tracks.html", f"{page}-{first}-{min(count - first, _BATCH)}", partial(_pieces, run, page, first)
+            )
+            for page, count in run.pages.values_list("pk", Count("lines")).order_by("number")
+            for first in range(0, count, _BATCH)
+        ]
+    timings = [span.timing for span in run.spans.defer("place")] or [run.timing]
+    spans = json.dumps(
+        {"read": [each.read for each in timings], "lost": [loss for each in timings for loss in each.lost]}
+    )
     return {
         "player": [_player(asset)],
         "spans": [Fragment("live/data.html", spans, dict)],
@@ -63,8 +71,8 @@ def _entries(serials: list[int]) -> live.Context:
     }
 
 
-def _pieces(run: Run, first: int) -> live.Context:
-    lines = list(Line.objects.filter(page__run=run, position__range=(first, first + _BATCH - 1)))
+def _pieces(run: Run, page: UUID, first: int) -> live.Context:
+    lines = list(Line.objects.filter(page=page, position__range=(first, first + _BATCH - 1)))
     for line in lines:
         line.role = roles.likely(stored.as_result(line), run.asset.frame_size)
     return {"lines": lines}
@@ -92,10 +100,10 @@ def _video(membership: Membership, asset_id: UUID) -> Asset:
 def play(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpResponse:
     asset = _video(membership, asset_id)
     if "proxy" in request.GET:
-        return sent_files.response(files.proxy(asset), "video/mp4", {})
+        return sending.stored(files.proxy(asset), "video/mp4", {})
     if not asset.browser_type:
         raise Http404
-    return sent_files.response(files.original(asset), asset.browser_type, {})
+    return sending.stored(files.original(asset), asset.browser_type, {})
 
 
 @team_view(Role.MEMBER)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from django.db import transaction
 
-from webapp.accounts import audit
+from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership, Team
 from webapp.engine.tryout import Files
 from webapp.jobs import queue
@@ -27,7 +27,7 @@ class Models:
 
     @property
     def files(self) -> Files:
-        return self.preset, self.locator.path if self.locator else None, self.verifier.path, self.reader.path
+        return self.preset, self.locator.source if self.locator else None, self.verifier.source, self.reader.source
 
 
 def current(team: Team) -> Activation:
@@ -106,7 +106,7 @@ def roll_back(by: Membership, seen: int | None = None) -> None:
 
 
 def _held(team: Team) -> Activation:
-    Team.objects.select_for_update().get(pk=team.pk)
+    locks.hold(team.pk)
     return current(team)
 
 

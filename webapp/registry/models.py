@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from django.db import models
 
 from webapp.accounts.models import Record, Team, User
@@ -9,6 +7,7 @@ from webapp.engine.model_files import label
 from webapp.engine.studies.catalogue import STUDIES
 from webapp.engine.studies.findings import Findings
 from webapp.engine.training.settings import Settings
+from webapp.engine.unreadable import Readable
 from webapp.jobs.models import Job
 
 PRESETS = ("auto", "pretrained", "builtin", "classic")
@@ -60,8 +59,8 @@ class ModelVersion(Record):
         return f"{f'teams/{self.team_id}/' if self.team_id else ''}models/{self.sha256}.zip"
 
     @property
-    def path(self) -> Path:
-        return store.path(self.file)
+    def source(self) -> Readable:
+        return store.file(self.file)
 
 
 class Training(Record):

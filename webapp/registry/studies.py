@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from django.db import transaction
 
-from webapp.accounts import audit
+from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership
 from webapp.assets import store
 from webapp.datasets import filling
@@ -49,6 +49,7 @@ def save_cell(study: Study, number: int, by: Membership) -> Training:
 @transaction.atomic
 def delete(study: Study, by: Membership) -> None:
     """The dataset that it rendered stays, with the job that made it."""
+    locks.hold(by.team_id)
     file, job = study.file, study.job
     audit.record(by, "deleted the study", study)
     queue.cancel(job)
@@ -75,7 +76,7 @@ def work(claim: Claim) -> None:
     monitor = training.monitor_for(claim, save)
     try:
         version = study.dataset_version or _render(claim, study, monitor)
-        with sealed.opened(store.path(version.file)) as samples:
+        with store.on_disk(version.file) as path, sealed.opened(path) as samples:
             machines = conduct.run(samples, findings, monitor, seed=0)
     except DatasetError as error:
         raise JobFailed(str(error)) from error

@@ -74,9 +74,9 @@ def work(claim: Claim) -> None:
     monitor = monitor_for(
         claim, lambda monitor: row.update(progress={"folds": monitor.folds, "losses": monitor.losses})
     )
-    base = versions.load(training.base.path)
+    base = versions.load(training.base.source)
     try:
-        with sealed.opened(store.path(version.file)) as samples:
+        with store.on_disk(version.file) as path, sealed.opened(path) as samples:
             trained = course.train(Lesson(samples, settings, base, monitor, curating.cache(version)))
     except DatasetError as error:
         raise JobFailed(str(error)) from error

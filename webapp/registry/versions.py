@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db import transaction
 
-from webapp.accounts import audit
+from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership, Team, User
-from webapp.assets import store
+from webapp.assets import quotas, store
 from webapp.engine import model_checks, model_kinds, sandbox
 from webapp.engine.model_files import LARGEST, ModelFile, ModelFileError
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.unreadable import Readable, UnreadableFile
 from webapp.jobs import queue
 from webapp.registry.models import ModelVersion
 
@@ -36,7 +36,8 @@ def stored(team: Team, author: User, file: ModelFile, **fields: Any) -> ModelVer
 
 @transaction.atomic
 def numbered(version: ModelVersion) -> ModelVersion:
-    team = Team.objects.select_for_update().get(pk=str(version.team_id))
+    team = Team.objects.get(pk=str(version.team_id))
+    locks.hold(team.pk)
     version.number = team.model_versions.count() + 1
     version.save()
     queue.announce(team.pk)
@@ -44,12 +45,13 @@ def numbered(version: ModelVersion) -> ModelVersion:
 
 
 def upload(by: Membership, path: Path, name: str, notes: str = "") -> ModelVersion:
-    """The same file twice is one version. Raises ModelFileError, and then nothing has changed."""
+    """The same file twice is one version. Raises ModelFileError or OverQuota, and then nothing has changed."""
     if path.stat().st_size > LARGEST:
         raise ModelFileError(f"{name} is larger than {LARGEST // 10**6} MB, which no model is.")
     file = ModelFile(name, path.read_bytes())
     if known := by.team.model_versions.filter(sha256=file.sha256).first():
         return known
+    quotas.check(by.team, len(file.content))
     try:
         summary = sandbox.call(model_checks.examine, file)
     except UnreadableFile as error:
@@ -60,7 +62,7 @@ def upload(by: Membership, path: Path, name: str, notes: str = "") -> ModelVersi
     return version
 
 
-@lru_cache(maxsize=4)
-def load(path: Path) -> ModelFile:
+@lru_cache(maxsize=6)
+def load(source: Readable) -> ModelFile:
     """A version's file, which never changes."""
-    return ModelFile.read(path)
+    return ModelFile.read(source)

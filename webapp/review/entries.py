@@ -17,6 +17,7 @@ from webapp.jobs import queue
 from webapp.review.models import SHOWN, Entry, Revision, State, Summary, Wording
 
 NEAR_MISSES = 20  # for each page of a picture: the rejected candidates that the verifier scored best
+ORDER = ("page", "start", "position", "serial")
 _BOXES_ON_A_CARD, _LINES_ON_A_CARD = 150, 12
 
 
@@ -128,7 +129,7 @@ def prepared(entry: Entry) -> Entry:
 
 
 def in_order(asset: Asset) -> QuerySet[Entry]:
-    return asset.entries.order_by("page", "start", "position", "serial")
+    return asset.entries.order_by(*ORDER)
 
 
 def summarise(asset: Asset) -> None:

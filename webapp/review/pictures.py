@@ -33,8 +33,8 @@ def read_box(asset: Asset, page: int, polygon: results.Polygon, time: float) -> 
 def still_of(asset: Asset, page: int, time: float) -> stills.Still:
     if asset.is_video:  # a proxy has an index to seek by, which its original may lack
         proxy = files.proxy(asset)
-        return stills.Still(store.path(proxy if store.exists(proxy) else files.original(asset)), asset.width, time)
+        return stills.Still(store.file(proxy if store.exists(proxy) else files.original(asset)), asset.width, time)
     width = Page.objects.filter(run__asset=asset, number=page, error="").values_list("width", flat=True).first()
     if width is None:
         raise UnreadableFile("That page has not been read.")
-    return stills.Still(store.path(files.preview(asset, page)), width)
+    return stills.Still(store.file(files.preview(asset, page)), width)

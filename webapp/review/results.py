@@ -26,8 +26,10 @@ def file_result(asset: Asset) -> results.FileResult | None:
     run = source_run(asset)
     if run is None or not (pages := list(run.pages.filter(error=""))):
         return None
+    timing = run.timing if asset.is_video else None
     if asset.is_video and not run.is_current:
-        found = [stored.video_so_far(run)]
+        so_far, timing = stored.video_so_far(run)
+        found = [so_far]
     else:
         by_page = defaultdict(list)
         for entry in entries.in_order(asset).filter(state__in=SHOWN).exclude(text="").select_related("line").iterator():
@@ -36,7 +38,6 @@ def file_result(asset: Asset) -> results.FileResult | None:
             results.PageResult(page.number, page.width, page.height, tuple(by_page[page.number])) for page in pages
         ]
     warnings = run.warnings if run.is_current else ["The reading of this file has not finished."]
-    timing = run.timing if asset.is_video else None
     return results.FileResult(asset.name, asset.paged, run.model_names, tuple(found), tuple(warnings), timing)
 
 

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 import numpy as np
 from django.db import transaction
 
-from webapp.accounts import audit
+from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership
 from webapp.assets.models import Asset
 from webapp.engine import geometry, lines
@@ -127,6 +127,7 @@ class Action:
 
     def uncheck(self, asset: Asset, page: int) -> None:
         with transaction.atomic():
+            locks.hold(self.by.team_id)
             asset.checks.filter(page=page).delete()
             audit.record(self.by, "took the check mark from", _page_name(asset, page))
             entries.summarise(asset)
@@ -134,6 +135,7 @@ class Action:
     @contextmanager
     def _saving(self, verb: str) -> Iterator[None]:
         with transaction.atomic():
+            locks.hold(self.by.team_id)
             yield
             assets = {entry.asset_id: entry.asset for entry in self.touched}
             for asset in assets.values():
@@ -146,7 +148,7 @@ class Action:
     def _held(self, seen: Sequence[Seen]) -> list[Entry]:
         if len({each.id for each in seen}) < len(seen):
             raise Refused("The request names a line twice.")
-        rows = self.by.team.entries.select_for_update(of=["self"]).select_related("asset")
+        rows = self.by.team.entries.select_related("asset")
         found = rows.in_bulk([each.id for each in seen], field_name="id")
         if len(found) < len(seen):
             raise Gone

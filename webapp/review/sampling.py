@@ -82,7 +82,7 @@ def _in_pictures(chosen: Sequence[Entry], tick: Tick) -> Iterator[tuple[Picture,
                 pixels = stills.place(still, places[0].polygon)[0]
                 picture, scale = Picture(Image.fromarray(pixels)), pixels.shape[1] / asset.width
             else:
-                document = stack.enter_context(open_document(store.path(files.original(asset))))
+                document = stack.enter_context(open_document(store.file(files.original(asset))))
                 picture, scale = Picture(document.page(found[0].page)), 1.0
             inks = [(entry, scale * lines.ink_of(place)) for entry, place in zip(found, places, strict=True)]
             inks = [(entry, ink) for entry, ink in inks if min(geometry.height(ink), geometry.length(ink)) >= 2]

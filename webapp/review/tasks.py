@@ -1,7 +1,7 @@
 from functools import partial
 
 from webapp.datasets import filling
-from webapp.detections import library, reading
+from webapp.detections import library, reading, watching
 from webapp.jobs import tasks
 from webapp.registry import studies, training
 from webapp.review import entries, sampling, trials
@@ -10,8 +10,9 @@ take_turn = partial(reading.take_turn, on_page=entries.page_was_read, on_done=en
 fill = partial(filling.work, reviewed=sampling.reviewed)
 
 tasks.define(reading.TASK, take_turn)
+tasks.define(watching.SPAN_TASK, reading.take_span_turn)
 tasks.define(library.READ_ALL_TASK, library.read_all_turn)
-tasks.define(filling.TASK, fill, takes_turns=False)
-tasks.define(training.TASK, training.work, takes_turns=False)
-tasks.define(trials.TASK, trials.work, takes_turns=False)
-tasks.define(studies.TASK, studies.work, takes_turns=False)
+tasks.define(filling.TASK, fill)
+tasks.define(training.TASK, training.work)
+tasks.define(trials.TASK, trials.work)
+tasks.define(studies.TASK, studies.work)

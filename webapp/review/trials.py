@@ -33,7 +33,7 @@ def work(claim: Claim) -> None:
     trial = Trial.objects.select_related("version", "against").get(job=claim.job)
     kind, seen = REGIONS if trial.version.kind == "verifier" else LINES, set()
     for version in (trial.version, trial.against):
-        with versions.load(version.path).open() as (manifest, _):
+        with versions.load(version.source).open() as (manifest, _):
             seen |= set(map(str, manifest.get("training", {}).get("sources", ())))
     judged = sampling.judged(claim.job.team, kind)
     known = [pk for pk, source in claim.job.team.assets.values_list("pk", "sha256") if source_mark(source) in seen]
@@ -62,7 +62,7 @@ def work(claim: Claim) -> None:
 def _answers(version: ModelVersion, samples: Sequence[Sample]) -> list[str]:
     from webapp.engine.training import readers, verifiers  # only a trainer has need of scikit-learn
 
-    file = versions.load(version.path)
+    file = versions.load(version.source)
     if version.kind == "verifier":
         return [TEXT if chance >= 0.5 else NOT_TEXT for chance in verifiers.chances(file, samples)]
     return [outcome.given for outcome in readers.outcomes(file, samples, range(len(samples)), 1)]

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Any
 
 from django.db import connection
 from django.db.models import Max, Min
@@ -61,34 +60,50 @@ def _fragment(form: str) -> str:
 
 
 class _Scope:
+    """The lines that a query's filters leave."""
+
     def __init__(self, team: Team, query: Query) -> None:
-        roles = [query.role] if query.role else {"image": ["--"], "video": list(ROLES)}.get(query.kind, [])
-        any_role = " OR ".join(f'"#{role[:2]}"' for role in roles)
-        self._tags = f'tags: "@{team.pk.hex[:4]}"' + (f" AND tags: ({any_role})" if roles else "")
-        self._where, self._values = "entry.team_id = %s", list[Any]([team.pk.hex])
-        self._first, self._last = 0, _LAST_SERIAL
+        self._team, self._first, self._last = team, 0, _LAST_SERIAL
+        self._roles = [query.role] if query.role else {"image": [""], "video": list(ROLES)}.get(query.kind, [])
+        self._added: list[datetime] = []
         if query.since or query.until:
             days = (query.since or date(2000, 1, 1), min(query.until or date.max, date(9000, 1, 1)) + timedelta(days=1))
-            start, end = (timezone.make_aware(datetime.combine(day, time())) for day in days)
+            self._added = start, end = [timezone.make_aware(datetime.combine(day, time())) for day in days]
             # Serials mostly follow dates, so these bounds spare the index most of its work.
             bounds = team.summaries.filter(added_at__gte=start, added_at__lt=end).aggregate(
                 first=Min("first_serial"), last=Max("last_serial")
             )
             self._first, self._last = bounds["first"] or 0, bounds["last"] or 0
-            self._where += (
-                " AND (SELECT created_at >= %s AND created_at < %s FROM assets_asset WHERE id = entry.asset_id)"
-            )
-            self._values += map(connection.ops.adapt_datetimefield_value, (start, end))
 
     def serials(self, column: str, fragment: str, before: int | None, count: int, without: str = "") -> list[int]:
+        """Of the newest lines whose `column` holds the fragment, and whose plain form does not hold `without`."""
+        search = self._by_fts5 if connection.vendor == "sqlite" else self._by_pg_trgm
+        return search(column, fragment, (self._first, min(self._last, (before or _LAST_SERIAL) - 1)), count, without)
+
+    def _by_pg_trgm(self, column: str, fragment: str, bounds: tuple[int, int], count: int, without: str) -> list[int]:
+        lines = self._team.entries.filter(serial__range=bounds, **{f"{column}__contains": fragment})
+        if self._roles:
+            lines = lines.filter(role__in=self._roles)
+        if self._added:
+            lines = lines.filter(asset__created_at__gte=self._added[0], asset__created_at__lt=self._added[1])
+        if without:
+            lines = lines.exclude(plain__contains=without)
+        return list(lines.order_by("-serial").values_list("serial", flat=True)[:count])
+
+    def _by_fts5(self, column: str, fragment: str, bounds: tuple[int, int], count: int, without: str) -> list[int]:
         """A form has no quotation mark in it, so a fragment cannot leave its phrase."""
+        any_role = " OR ".join(f'"#{role[:2] or "--"}"' for role in self._roles)
+        match = f'{column}: "{fragment}" AND tags: "@{self._team.pk.hex[:4]}"' + f" AND tags: ({any_role})" * bool(
+            any_role
+        )
+        added = "AND (SELECT created_at >= %s AND created_at < %s FROM assets_asset WHERE id = entry.asset_id)"
         statement = (
             "SELECT hit.rowid FROM search_index AS hit CROSS JOIN review_entry AS entry ON entry.serial = hit.rowid "
-            f"WHERE search_index MATCH %s AND hit.rowid BETWEEN %s AND %s AND {self._where} "
-            f"{'AND NOT instr(entry.plain, %s)' if without else ''} ORDER BY hit.rowid DESC LIMIT %s"
+            f"WHERE search_index MATCH %s AND hit.rowid BETWEEN %s AND %s AND entry.team_id = %s "
+            f"{added * bool(self._added)} {'AND NOT instr(entry.plain, %s)' * bool(without)} "
+            "ORDER BY hit.rowid DESC LIMIT %s"
         )
-        bounds = self._first, min(self._last, (before or _LAST_SERIAL) - 1)
+        days = map(connection.ops.adapt_datetimefield_value, self._added)
         with connection.cursor() as cursor:
-            match = f'{column}: "{fragment}" AND {self._tags}'
-            cursor.execute(statement, [match, *bounds, *self._values, *[without] * bool(without), count])
+            cursor.execute(statement, [match, *bounds, self._team.pk.hex, *days, *[without] * bool(without), count])
             return [serial for (serial,) in cursor.fetchall()]

@@ -2,7 +2,8 @@
 
 import os
 import signal
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import click
 
@@ -13,19 +14,43 @@ _trainers_option = click.option(
 )
 
 
-def _start_django() -> None:
+def start_django(*, migrate: bool = True) -> None:
+    """From here on, a fault in the settings or the machines ends the command with its cause."""
     import django
-    from django.conf import settings
-    from django.core.management import call_command
-    from filelock import FileLock
 
     os.environ["DJANGO_SETTINGS_MODULE"] = _SETTINGS
+    click.get_current_context().with_resource(_explained())
     try:
         django.setup()
     except OSError as error:
         raise click.ClickException(f"The data folder cannot be used: {error}. Set TEXTSIFT_DATA_DIR.") from error
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    if migrate:
+        from webapp.operations import upgrading
+
+        upgrading.prepare()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from django.core.exceptions import ImproperlyConfigured, ValidationError
+    from django.db import DatabaseError
+
+    from webapp.jobs.outages import Refused, StoreUnreachable, is_disk_full
+
+    try:
+        yield
+    except ValidationError as error:
+        raise click.ClickException(" ".join(error.messages)) from error
+    except (ImproperlyConfigured, Refused) as error:
+        raise click.ClickException(str(error)) from error
+    except StoreUnreachable as error:
+        raise click.ClickException(f"The bucket in TEXTSIFT_STORAGE_URL cannot be used: {error.__cause__}") from error
+    except Exception as error:
+        if is_disk_full(error):
+            raise click.ClickException("The disk is full. Make room, and run the command again.") from error
+        if isinstance(error, DatabaseError):
+            raise click.ClickException(f"The database cannot be used: {error}") from error
+        raise
 
 
 def _until_stopped() -> suppress:
@@ -41,7 +66,7 @@ def _until_stopped() -> suppress:
 @_trainers_option
 def serve(host: str, port: int, workers: int, trainers: int | None) -> None:
     """Start the web app and its workers."""
-    _start_django()
+    start_django()
     from webapp.config import launcher
     from webapp.engine.model_files import ModelFileError
 
@@ -61,7 +86,7 @@ def serve(host: str, port: int, workers: int, trainers: int | None) -> None:
 @_trainers_option
 def worker(workers: int, trainers: int | None) -> None:
     """Start workers without the web app."""
-    _start_django()
+    start_django()
     from webapp.config import supervisor
 
     with _until_stopped(), supervisor.workers(workers, min(workers, 1) if trainers is None else trainers):
@@ -76,19 +101,14 @@ def worker(workers: int, trainers: int | None) -> None:
 @click.option("--token", is_flag=True, help="Ask nothing, and print an API token. A new user gets no password.")
 def add_user(name: str, team: str, role: str, token: bool) -> None:
     """Give a user a role in a team. For a new user, ask for a password."""
-    _start_django()
-    from django.core.exceptions import ValidationError
-
+    start_django()
     from webapp.accounts import tokens
     from webapp.accounts.enrolment import enrol
 
     def ask_password() -> str:
         return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
 
-    try:
-        membership = enrol(name, team, role, None if token else ask_password)
-    except ValidationError as error:
-        raise click.ClickException(" ".join(error.messages)) from error
+    membership = enrol(name, team, role, None if token else ask_password)
     if token:
         click.echo(tokens.issue(membership))
     else:

@@ -13,6 +13,7 @@ import numpy as np
 
 from webapp.engine.samples import exporting
 from webapp.engine.samples.sample import LINES, Sample
+from webapp.engine.unreadable import Readable
 
 HELD_OUT_SHARE = 0.2
 _MOST_HELD_OUT = 0.5
@@ -81,6 +82,6 @@ class Sealed:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Sealed]:
-    with zipfile.ZipFile(path) as archive:
+def opened(path: Readable) -> Iterator[Sealed]:
+    with path.open("rb") as file, zipfile.ZipFile(file) as archive:
         yield Sealed(archive)

@@ -11,7 +11,7 @@ from recognizer.glyph_classifiers import LetterSvms
 from webapp.engine import previews
 from webapp.engine.documents import open_document
 from webapp.engine.model_files import ModelFile
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.unreadable import Readable, UnreadableFile
 
 _PIXELS, _LEAST_CONTRAST, _GUESSES = 40_000, 30, 3
 _ARRAYS = tuple(LetterSvms.__dataclass_fields__)
@@ -29,7 +29,7 @@ def pack(alphabet: str, machines: Mapping[str, LetterSvms]) -> ModelFile:
     )
 
 
-def name(picture: Path, machines: Path) -> dict[str, list[tuple[str, float]]]:
+def name(picture: Path, machines: Readable) -> dict[str, list[tuple[str, float]]]:
     """For each feature, the likeliest letters and their scores. For the sandbox. Raises UnreadableFile."""
     with open_document(picture) as document:
         jpeg = previews.to_jpeg(document.page(1), _PIXELS)

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from webapp.engine.unreadable import UnknownKind, UnreadableFile, open_file
+from webapp.engine.unreadable import Readable, UnknownKind, UnreadableFile, open_file
 
 MAX_SIDE, MAX_PIXELS = 8192, 8192 * 4320
 MAX_SECONDS = 24 * 3600
@@ -38,7 +37,7 @@ class Bookmark:
 
 
 @contextmanager
-def open_container(path: Path) -> Iterator["Container"]:
+def open_container(path: Readable) -> Iterator["Container"]:
     """Raises UnreadableFile."""
     with open_file(path) as file:
         head = file.read(64)

@@ -77,6 +77,14 @@ class Tape:
             taken.append(self._line(sentence, now))
         return taken
 
+    @property
+    def earliest(self) -> float:
+        """When the first word that is still on the tape came into the band."""
+        return min((self._arrival(each.word) for each in self.sightings), default=math.inf)
+
+    def _arrival(self, word: Line) -> float:
+        return max(word.start - (self.band[2] - word.polygon[0][0]) / self.speed, self.since)
+
     def _words(self) -> list[Sighting]:
         """For each place on the tape, the text with most weight. Near the band's ends, words are cut."""
 
@@ -131,7 +139,7 @@ class Tape:
             confidence=round(math.prod(word.confidence for word in words), 3),
             words=tuple(words),
             characters=tuple(glyphs),
-            start=max(first.start - (self.band[2] - first.polygon[0][0]) / self.speed, self.since),
+            start=self._arrival(first),
             end=min(last.start + (last.polygon[1][0] - self.band[0]) / self.speed, now),
             role="ticker",
         )

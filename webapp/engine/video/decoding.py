@@ -1,15 +1,15 @@
 """Decode a video one frame at a time, with times from its timestamps, and note the spans that are lost."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path
 
 import av
 
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.unreadable import Readable, UnreadableFile
 from webapp.engine.video import container as containers
 from webapp.engine.video.container import Bookmark, Container, Packet, open_container
 from webapp.engine.video.frames import Cut, Display, Frame
@@ -17,6 +17,7 @@ from webapp.engine.video.frames import Cut, Display, Frame
 _USUAL_STEP = 0.04  # seconds, for a lone frame that states no duration
 _LEAST_STEP = 0.001
 _SEEK_MARGIN = 1.0  # seconds; frames are shown later than they are decoded
+_SEEK_MARGINS = (_SEEK_MARGIN, 30, 300, 3000)  # each is tried in turn, and then the start of the file
 _MOST_HELD_BYTES = 64_000_000  # of packets, while looking for the key frame to start from
 _NEAR = 1.0  # seconds between missing data and the gap that it explains
 _SHORTFALL = 1.0  # seconds; a file that ends this much sooner than it says is cut short
@@ -36,7 +37,7 @@ Listener = Callable[[av.AudioFrame, float], None]  # a piece of sound, and the t
 class Video:
     """`origin` is the first frame's time on the file's own clock. Every other time counts from there."""
 
-    path: Path
+    path: Readable
     display: Display
     origin: float
     duration: float | None  # as the file states it
@@ -56,18 +57,18 @@ class Video:
         listener: Listener | None = None,
     ) -> Generator[Frame, None, None]:
         """From the frame that shows at `start`. `bookmark` is that of any frame before it. Raises UnreadableFile."""
-        for seeking in (start > _SEEK_MARGIN, False):
+        for margin in (*(margin for margin in _SEEK_MARGINS if margin < start), math.inf):
             with open_container(self.path) as container:
                 container.pictures.thread_type = "AUTO"
                 container.pictures.codec_context.thread_count = threads
-                target = self.origin + start - _SEEK_MARGIN
-                seeking &= container.kind != "gif"  # each of its frames is drawn over the last
+                target = self.origin + start - margin
+                seeking = margin < start and container.kind != "gif"  # each of its frames is drawn over the last
                 if seeking:
-                    container.seek(target, bookmark)
+                    container.seek(target, bookmark if margin == _SEEK_MARGIN else None)
                 packets = _from_key_frame(container, target) if seeking else container.packets()
                 frames = _timed(_Decoder(container, self.origin, listener).frames(packets), container, self.origin)
                 first = next(frames, None)
-                if seeking and not (first and first.start <= start):  # the index is wrong or missing
+                if seeking and not (first and first.start <= start):  # damage, or an index that is wrong
                     continue
                 if first:
                     wanted = (frame for frame in chain([first], frames) if frame.end > start or _lost_at(frame, start))
@@ -75,7 +76,7 @@ class Video:
                 return
 
 
-def open_video(path: Path) -> Video:
+def open_video(path: Readable) -> Video:
     """Check a file's kind and limits, and that a frame of it decodes. Raises UnreadableFile."""
     with open_container(path) as container:
         stream, decoder = container.pictures, _Decoder(container, 0.0, None)

@@ -16,6 +16,7 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
+from webapp.engine.unreadable import Readable
 from webapp.engine.video.container import Bookmark
 from webapp.engine.video.decoding import Video
 from webapp.engine.video.frames import Cut, Frame
@@ -93,13 +94,14 @@ class _Sound:
         self._out.mux(self._stream.encode(piece))
 
 
-def join(parts: Iterable[Path], path: Path, tick: Callable[[], None]) -> None:
+def join(parts: Iterable[Readable], path: Path, tick: Callable[[], None]) -> None:
     first, *rest = parts
-    with av.open(str(first)) as model, av.open(str(path), "w", "mp4", {"movflags": "+faststart"}) as out:
+    options = {"movflags": "+faststart"}
+    with first.open("rb") as start, av.open(start, "r", "nut") as model, av.open(str(path), "w", "mp4", options) as out:
         streams = [out.add_stream_from_template(stream) for stream in model.streams]
         reached = [-np.inf] * len(streams)
         for part in chain([first], rest):
-            with av.open(str(part)) as source:
+            with part.open("rb") as file, av.open(file, "r", "nut") as source:
                 for packet in source.demux():
                     if packet.pts is None or not packet.time_base:
                         continue

@@ -12,7 +12,7 @@ import numpy as np
 from webapp.engine import lines, presets
 from webapp.engine.results import FileResult, Line, PageResult, Span, Timing
 from webapp.engine.unreadable import UnreadableFile
-from webapp.engine.video import roles, timecodes
+from webapp.engine.video import roles, spans, timecodes
 from webapp.engine.video.container import Bookmark
 from webapp.engine.video.decoding import Video
 from webapp.engine.video.frames import Cut
@@ -25,18 +25,27 @@ _MOST_LISTED = 20  # lost spans in the warning
 
 
 class Reading:
-    """`saved` is what `place` gave. The lines that were given before then are not given again."""
+    """Of one span. `saved` is what `place` gave. The lines that were given before then are not given again."""
 
     def __init__(
-        self, video: Video, preset: presets.Preset, limits: Limits, cores: int, saved: dict[str, Any] | None = None
+        self,
+        video: Video,
+        preset: presets.Preset,
+        limits: Limits,
+        cores: int,
+        saved: dict[str, Any] | None = None,
+        span: spans.Span | None = None,
     ) -> None:
-        self._limits, self._saved = limits, saved
+        self._span = span or spans.Span(limits.start)
+        self._is_first = self._span.start == limits.start
+        self._limits = limits = replace(limits, start=max(self._span.start - spans.LEAD, limits.start))
+        self._saved, self.ran_out = saved, False
         self._cut = Cut.of(video.display, limits.region, _MOST_PIXELS)
         self._lost: list[Span] = [(start, end) for start, end in saved["lost"]] if saved else []
         self._reached: float = saved["reached"] if saved else limits.start
         # The window is filled again, so that a line found just after the pause can be traced back.
         start = max(saved["time"] - PAST_SECONDS, limits.start) if saved else limits.start
-        bookmark = Bookmark(**saved["bookmark"]) if saved and saved["bookmark"] else None
+        bookmark = Bookmark(**saved["bookmark"]) if saved and saved["bookmark"] else self._span.bookmark
         self._window = Window(video.frames(self._cut, start, bookmark, cores), self._cut.size)
         pipeline = presets.ready(preset, max(cores // 2, 1))  # decoding keeps the other half busy
         cv2.setNumThreads(1)  # its work here comes in pieces too small to share out
@@ -51,7 +60,7 @@ class Reading:
 
     @property
     def progress(self) -> float:
-        start, end = self._limits.start, min(self._limits.end or math.inf, self._duration)
+        start, end = self._limits.start, self._span.end or min(self._limits.end or math.inf, self._duration)
         return min((self._reached - start) / max(end - start, 1e-3), 1.0)
 
     @property
@@ -82,22 +91,29 @@ class Reading:
                         saved = None
                     continue
                 if frame.loss:
-                    self._lose(max(frame.loss[0], self._limits.start), min(frame.loss[1], end))
+                    self._lost = spans.with_loss(
+                        self._lost, max(frame.loss[0], self._limits.start), min(frame.loss[1], end)
+                    )
                 if frame.start >= end:
                     break
                 self._moment, self._reached = moment, max(min(frame.end, end), self._limits.start)
                 self._duration = frame.duration
-                yield [self._finished(line) for line in self._tracker.feed(moment)]
-        if self._reached <= self._limits.start:
+                yield self._wanted(self._tracker.feed(moment))
+                if (
+                    self._span.end
+                    and frame.end > self._span.end
+                    and self._span.is_over(frame.end, *self._tracker.starts)
+                ):
+                    break
+            else:
+                self.ran_out = self._reached < (self._span.end or 0)
+        if self._reached <= self._limits.start and self._is_first:
             raise UnreadableFile(f"The video has no frame to read from {timecodes.clock(self._limits.start)} on.")
         self._moment = None
-        yield [self._finished(line) for line in self._tracker.finish()]
+        yield self._wanted(self._tracker.finish())
 
-    def _lose(self, start: float, end: float) -> None:
-        if self._lost and start <= self._lost[-1][1] + 1e-3:
-            start, end = self._lost[-1][0], max(self._lost.pop()[1], end)
-        if end > start:
-            self._lost.append((start, end))
+    def _wanted(self, ended: Sequence[Line]) -> list[Line]:
+        return [line for line in map(self._finished, ended) if self._span.wants(line, is_first=self._is_first)]
 
     def _finished(self, line: Line) -> Line:
         """In the display's pixels, and to the millisecond."""
@@ -120,15 +136,26 @@ def conclude(found: Sequence[Line], size: tuple[int, int], timing: Timing) -> Pa
 
 
 def read_whole(
-    name: str, video: Video, preset: presets.Preset, limits: Limits, tick: Callable[[float], None]
+    name: str,
+    video: Video,
+    preset: presets.Preset,
+    limits: Limits,
+    tick: Callable[[float], None],
+    longest_span: float = spans.LONGEST,
 ) -> FileResult:
     """In one go, on every core. `tick` is told the share that is done. Raises UnreadableFile."""
-    reading, found = Reading(video, preset, limits, presets.cores()), []
-    with closing(reading.steps()) as steps:
-        for ended in steps:
-            found += ended
-            tick(reading.progress)
-    page, timing = conclude(found, video.size, reading.timing), reading.timing
+    plan, watched = spans.plan(video, limits, longest_span), list[spans.Watched]()
+    for span in plan:
+        reading, found = Reading(video, preset, limits, presets.cores(), span=span), []
+        with closing(reading.steps()) as steps:
+            for ended in steps:
+                found += ended
+                tick((len(watched) + reading.progress) / len(plan))
+        watched.append(spans.Watched(span, found, reading.timing, reading.ran_out))
+        if reading.ran_out:
+            break
+    pieces, timing = spans.join(watched)
+    page = conclude(pieces, video.size, timing)
     return FileResult(name, False, preset.model_names, (page,), tuple(warnings(timing)), timing)
 
 

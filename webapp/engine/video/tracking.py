@@ -58,6 +58,11 @@ class Tracker:
     def can_pause(self) -> bool:
         return not self._changed and not any(follower.is_skipping for follower in self._followers)
 
+    @property
+    def starts(self) -> tuple[list[float], list[float]]:
+        """Of the lines on screen, and of each ticker's first sentence."""
+        return [each.track.start for each in self._followers], [crawl.tape.earliest for crawl in self._crawls]
+
     def feed(self, moment: Moment) -> list[Line]:
         """The lines that have ended."""
         self._follow(moment)

@@ -1,0 +1,97 @@
+"""Exports. Every reply under /api is JSON, so files as they are have addresses of their own, for the same tokens."""
+
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from ninja import Query, Router, Schema
+from ninja.errors import HttpError
+from pydantic import Field
+
+from webapp.api.access import asker
+from webapp.api.assets import asset_of
+from webapp.api.datasets import dataset_of, sample_of, sealed_of
+from webapp.api.lines import LineRole
+from webapp.api.registry import version_of
+from webapp.api.shapes import Reply
+from webapp.assets import files, sending
+from webapp.datasets import curating
+from webapp.engine.samples import exporting as dataset_formats
+from webapp.review import exporting
+
+router, downloads = Router(tags=["Exports"]), Router(tags=["Downloads"])
+
+TextFormat = Literal["text", "jsonl", "csv", "srt", "vtt", "hocr", "alto", "annotated"]
+DatasetFormat = Literal["jsonl", "tsv", "csv", "folders", "icdar2013", "icdar2015", "paddle", "coco"]
+_A_FILE: dict[str, Any] = {
+    "openapi_extra": {
+        "responses": {200: {"description": "The file.", "content": {"*/*": {"schema": {"format": "binary"}}}}}
+    }
+}
+
+
+class Part(Schema):
+    role: list[LineRole] = Field(
+        [], description="Of a video's lines. SRT and WebVTT default to subtitle, and the rest to all."
+    )
+    page: Annotated[int, Field(ge=1, description="The one to annotate.")] | None = None
+
+
+class Export(Schema):
+    name: str
+    content_type: str
+    text: str
+
+
+def _exported(request: HttpRequest, asset_id: UUID, format: str, part: Part) -> tuple[str, bytes]:
+    for made in exporting.files_of(
+        asset_of(request, asset_id), format, part.role, str(part.page) if part.page else None
+    ):
+        return made
+    raise HttpError(422, "Nothing has been read that suits this format. Subtitles need a video, and pages a picture.")
+
+
+@router.get("/assets/{uuid:asset_id}/exports/{format}", response=Export)
+def export_asset(request: HttpRequest, asset_id: UUID, format: TextFormat, part: Query[Part]) -> Reply:
+    """The reviewed text."""
+    name, content = _exported(request, asset_id, format, part)
+    return {"name": name, "content_type": exporting.TYPES[format], "text": content.decode("utf-8-sig")}
+
+
+@downloads.get("/assets/{uuid:asset_id}/exports/{format}", **_A_FILE)
+def download_export(
+    request: HttpRequest, asset_id: UUID, format: Literal[TextFormat, "pdf"], part: Query[Part]
+) -> HttpResponse:
+    name, content = _exported(request, asset_id, format, part)
+    return HttpResponse(content, exporting.TYPES[format], headers=sending.saved_as(name))
+
+
+@downloads.get("/assets/{uuid:asset_id}/original", **_A_FILE)
+def download_original(request: HttpRequest, asset_id: UUID) -> HttpResponse:
+    asset = asset_of(request, asset_id)
+    return sending.stored(files.original(asset), "application/octet-stream", sending.saved_as(asset.base_name))
+
+
+@downloads.get("/datasets/{uuid:dataset_id}/exports/{format}", **_A_FILE)
+def download_dataset(request: HttpRequest, dataset_id: UUID, format: DatasetFormat) -> HttpResponseBase:
+    dataset = dataset_of(request, dataset_id)
+    if dataset.kind not in dataset_formats.FORMATS[format].kinds:
+        raise HttpError(422, f"That format cannot hold a dataset of {dataset.kind}.")
+    return curating.export(dataset, format, asker(request))
+
+
+@downloads.get("/dataset-versions/{uuid:dataset_version_id}", **_A_FILE)
+def download_dataset_version(request: HttpRequest, dataset_version_id: UUID) -> HttpResponse:
+    version = sealed_of(request, dataset_version_id)
+    return sending.stored(version.file, "application/zip", sending.saved_as(f"{version}.zip"))
+
+
+@downloads.get("/samples/{uuid:sample_id}", **_A_FILE)
+def download_sample(request: HttpRequest, sample_id: UUID) -> HttpResponse:
+    return HttpResponse(sample_of(request, sample_id).copy().crop(), "image/png")
+
+
+@downloads.get("/models/{uuid:model_id}", **_A_FILE)
+def download_model(request: HttpRequest, model_id: UUID) -> HttpResponse:
+    version = version_of(request, model_id)
+    return sending.stored(version.file, "application/zip", sending.saved_as(f"{version.title}.zip"))

@@ -1,0 +1,136 @@
+"""One loop in each web process keeps all of its live pages up to date.
+
+Workers are other processes, so their changes reach it through the database. Sockets that show the same page to
+people in the same role share one look at it.
+"""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from channels.db import database_sync_to_async
+from channels.exceptions import ChannelFull
+from channels.layers import get_channel_layer
+from django.db import Error
+from django.http import Http404, QueryDict
+
+from webapp.accounts.models import Membership
+from webapp.jobs.models import Pulse
+from webapp.operations import metrics
+from webapp.pages.access import still_standing
+from webapp.pages.live import Regions
+
+logger = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.1
+_QUIET_SECONDS = 2  # pages are looked at this often even if no job changed: a worker may have died, or a user left
+
+Sight = dict[str, dict[str, str]]  # for each region, its fragments' keys and HTML
+
+
+@dataclass(frozen=True)
+class Page:
+    regions: Callable[..., Regions]
+    arguments: tuple[tuple[str, UUID], ...]
+    query: bytes
+
+    def look(self, membership: Membership, before: Sight) -> Sight | None:
+        """None if the page is gone. A fragment's HTML may depend on the membership's team and role, and no more."""
+        try:
+            found = self.regions(membership, QueryDict(self.query), **dict(self.arguments))
+            return {
+                name: {part.key: before.get(name, {}).get(part.key) or part.render(membership) for part in parts}
+                for name, parts in found.items()
+            }
+        except Http404:
+            return None
+
+
+@dataclass(eq=False)
+class Viewer:
+    """`sight` is the page as it was last seen, or None once it is closed to them."""
+
+    channel: str
+    page: Page
+    session: str | None
+    membership: Membership
+    sight: Sight | None
+    pulse: int = -1  # the team's count at that time
+    looked_at: float = field(default_factory=time.monotonic)
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self._viewers: set[Viewer] = set()
+        self._task: asyncio.Task[None] | None = None
+        metrics.SOCKETS.set_function(lambda: len(self._viewers))
+
+    def add(self, viewer: Viewer) -> None:
+        self._viewers.add(viewer)
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._poll())
+
+    def discard(self, viewer: Viewer) -> None:
+        self._viewers.discard(viewer)
+
+    async def _poll(self) -> None:
+        while self._viewers:
+            try:
+                for group in await database_sync_to_async(_due)(list(self._viewers)):
+                    await _refresh(group)
+            except Error as error:
+                logger.warning("Could not look for changes: %s", error)
+                await asyncio.sleep(_QUIET_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
+
+
+def _due(viewers: list[Viewer]) -> list[list[Viewer]]:
+    """Those whose teams have changed, by what they are shown. Whoever lost access has no sight."""
+    teams, now = {viewer.membership.team_id for viewer in viewers}, time.monotonic()
+    counts = dict(Pulse.objects.filter(team__in=teams).values_list("team", "count"))
+    stale = {each.membership.team_id for each in viewers if now - each.looked_at >= _QUIET_SECONDS}
+    due = [
+        each
+        for each in viewers
+        if each.membership.team_id in stale or each.pulse != counts.get(each.membership.team_id, 0)
+    ]
+    groups = defaultdict[object, list[Viewer]](list)
+    for viewer, member in zip(due, still_standing([(each.session, each.membership) for each in due]), strict=True):
+        viewer.pulse, viewer.looked_at = counts.get(viewer.membership.team_id, 0), now
+        if member and viewer.sight is not None:
+            viewer.sight = viewer.sight if member.role == viewer.membership.role else {}
+            viewer.membership = member
+            groups[viewer.page, member.team_id, member.role].append(viewer)
+        else:
+            viewer.sight = None
+            groups[None].append(viewer)
+    return list(groups.values())
+
+
+async def _refresh(group: list[Viewer]) -> None:
+    first, layer = group[0], get_channel_layer()
+    assert layer
+    sight = first.sight
+    try:
+        if sight is not None:
+            sight = await database_sync_to_async(first.page.look)(first.membership, sight)
+    except Error:
+        raise
+    except Exception:  # one page's fault must not stop the others
+        logger.exception("Could not look at a page")
+        return
+    for viewer in group:
+        is_news = sight is None or _keys(sight) != _keys(viewer.sight or {})
+        viewer.sight = sight
+        if is_news:
+            with suppress(ChannelFull):  # a slow browser has calls enough waiting
+                await layer.send(viewer.channel, {"type": "refresh"})
+
+
+def _keys(sight: Sight) -> dict[str, list[str]]:
+    return {name: list(fragments) for name, fragments in sight.items()}
