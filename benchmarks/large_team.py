@@ -2,6 +2,8 @@
 
     python -m benchmarks.large_team [LINES]
 
+To measure PostgreSQL, name an empty database in TEXTSIFT_DATABASE_URL.
+
 The lines are made up: 100 to a file, of words drawn from the shipped word list by Zipf's law. Requests go through
 Django's test client, so the times hold all but the network.
 """
@@ -116,6 +118,8 @@ def main(count: int) -> None:
     call_command("migrate", verbosity=0)
     membership = enrol("reviewer", "Archive", "admin", None)
     sample, client = fill(membership, count), Client(headers={"Host": "localhost"})
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # as it would have done by itself while the lines came in
     client.force_login(membership.user, "django.contrib.auth.backends.ModelBackend")
     assets = [str(pk) for pk in membership.team.assets.values_list("pk", flat=True)[:REQUESTS]]
     narrowings: list[dict[str, Any]] = [{}, {"role": "scene"}, {"lowest": 90, "highest": 95}, {"state": "corrected"}]

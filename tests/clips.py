@@ -2,6 +2,7 @@
 
 import functools
 import io
+import math
 from fractions import Fraction
 
 import av
@@ -91,8 +92,24 @@ def without(content, start, end, fill=False):
     return content[:first] + bytes(last - first) * fill + content[last:]
 
 
-def read(path, preset, **limits):
-    return reading.read_whole(path.name, open_video(path), preset, Limits(**limits), lambda share: None)
+@functools.cache
+def long_film(loops):
+    """An MP4 of the dialogue over and over, and its cues."""
+    once, content = encode(subtitled(DIALOGUE)), io.BytesIO()
+    with av.open(io.BytesIO(once)) as model, av.open(content, "w", "mp4") as out:
+        stream = out.add_stream_from_template(model.streams.video[0])
+        for turn in range(loops):
+            with av.open(io.BytesIO(once)) as source:
+                delay = round(3.6 * turn / source.streams.video[0].time_base)
+                for packet in (packet for packet in source.demux(video=0) if packet.size):
+                    packet.pts, packet.dts, packet.stream = packet.pts + delay, packet.dts + delay, stream
+                    out.mux(packet)
+    script = [(round(a + 3.6 * n, 3), round(b + 3.6 * n, 3), text) for n in range(loops) for a, b, text in DIALOGUE]
+    return content.getvalue(), script
+
+
+def read(path, preset, longest_span=math.inf, **limits):
+    return reading.read_whole(path.name, open_video(path), preset, Limits(**limits), lambda share: None, longest_span)
 
 
 def lines_of(result, *fields):

@@ -157,17 +157,28 @@ class Person:
         self.http.headers["Connection"] = "close"  # the server may be restarted between requests
 
     def post(self, url, data=None, **options):
-        return self.http.post(url, data=data, headers={"X-CSRFToken": self.http.cookies["textsift_csrf"]}, **options)
+        return self.http.post(
+            url,
+            data=data,
+            headers={"X-CSRFToken": self.http.cookies["textsift_csrf"], "Origin": str(self.http.base_url)},
+            **options,
+        )
 
     def sign_up(self, link, name, **fields):
         self.http.get(link).raise_for_status()
         reply = self.post(link, {"username": name, "password1": PASSWORD, "password2": PASSWORD, **fields})
         self.library = reply.raise_for_status().url.path
 
+    def log_in(self, name, password):
+        self.http.get("/login/")
+        self.library = self.post("/login/", {"username": name, "password": password}).url.path
+        assert self.library.startswith("/teams/")
+        return self
+
     def upload(self, content, name="picture.png"):
         return self.post(f"{self.library}upload/", files={"file": (name, content)})
 
-    def socket(self, path, **headers):
+    def socket(self, path, ssl=None, **headers):
         cookies = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
         address = str(self.http.base_url.join(path)).replace("http", "ws", 1)
-        return connect(address, additional_headers={"Cookie": cookies, **headers}, proxy=None, max_size=None)
+        return connect(address, additional_headers={"Cookie": cookies, **headers}, ssl=ssl, proxy=None, max_size=None)

@@ -25,3 +25,4 @@ from webapp.config.settings import *  # noqa: E402, F403
 for _name in _addresses:
     os.environ.pop(_name, None)  # each installation that a test starts gets its own
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # the real one is slow on purpose
+os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.config.settings"  # for the processes that the product starts

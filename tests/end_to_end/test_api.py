@@ -1,25 +1,27 @@
 """The API, over real HTTP."""
 
+import sys
 import uuid
+from pathlib import Path
 
-import httpx
 import pytest
 
-from tests import pictures
-from tests.installation import PATIENCE, wait_for
+from tests import lessons, pictures
+from tests.installation import wait_for
+from webapp.engine import presets
+
+pytestmark = pytest.mark.both_stacks
 
 
 @pytest.fixture
-def client_of(installation, textsift):
+def client_of(installation):
     installation.env["TEXTSIFT_MAX_UPLOAD_MB"] = "3"
     installation.start()
 
     def client(name, role, team="Archive"):
-        result = textsift("add-user", name, "--team", team, "--role", role, "--token")
-        (token,) = result.stdout.split()
-        assert token.encode() not in b"".join(path.read_bytes() for path in installation.data.glob("textsift.sqlite3*"))
-        options = {"headers": {"Authorization": f"Bearer {token}"}, "timeout": PATIENCE, "trust_env": False}
-        return httpx.Client(base_url=f"{installation.address}/api/v1", **options)
+        api = installation.api(name, role, team)
+        assert api.token not in repr(installation.rows("SELECT * FROM accounts_token"))
+        return api
 
     return client
 
@@ -86,3 +88,41 @@ def test_every_refusal_is_json_with_its_cause(client_of):
         (code, True) for code, _ in refusals
     ]
     assert outsider.get("/search?q=gate").json()["items"] == []
+
+
+def test_schemathesis_finds_nothing(installation):
+    """Most requests name things that exist. A well-formed value may still be refused, such as a file of noise."""
+    api = installation.start("--workers=1").api()
+    asset = when_read(api, api.post("/assets", files={"file": pictures.encode(pictures.sign())}).json()["id"])
+    dataset = api.post("/datasets", json={"name": "Meters", "kind": "lines"}).json()["id"]
+    api.post(
+        f"/datasets/{dataset}/add-archive", files={"file": lessons.zipped(lessons.labelled(lessons.displays(14, 0)))}
+    )
+    installation.wait_until_idle()
+    sealed = api.post(f"/datasets/{dataset}/versions").json()["id"]
+    known = {
+        "asset_id": asset["id"],
+        "job_id": asset["job"],
+        "line_id": asset["lines"][0]["id"],
+        "dataset_id": dataset,
+        "sample_id": api.get(f"/datasets/{dataset}/samples").json()["items"][0]["id"],
+        "dataset_version_id": sealed,
+        "training_id": api.post("/trainings", json={"dataset_version": sealed}).json()["id"],
+        "model_id": api.post("/models", files={"file": presets.shipped("verifier").content}).json()["id"],
+    }
+    installation.press_ctrl_c()
+    installation.start("--workers=0")
+    (installation.folder / "schemathesis.toml").write_text(
+        "[parameters]\n" + "".join(f'"path.{name}" = "{value}"\n' for name, value in known.items())
+    )
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{installation.address}/api/v1/openapi.json"]
+    options = [
+        "--seed=1",
+        "--max-examples=10",
+        "--phases=examples,coverage,fuzzing",
+        "--exclude-checks=positive_data_acceptance",
+    ]
+    installation.env["no_proxy"] = "127.0.0.1"
+    for methods in ("--exclude-method=DELETE", "--include-method=DELETE"):
+        result = installation.run(*options, methods, "-H", f"Authorization: Bearer {api.token}", command=command)
+        assert result.returncode == 0, result.stdout

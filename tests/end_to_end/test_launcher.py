@@ -80,7 +80,8 @@ def test_workers_end_when_the_launcher_is_killed(installation):
 
 
 def pool_processes(site):
-    return [process for process in site.processes() if "spawn_main" in " ".join(process.cmdline())]
+    below = (process for worker in site.processes()[0].children() for process in worker.children())
+    return [process for process in below if "spawn_main" in " ".join(process.cmdline())]
 
 
 @pytest.mark.parametrize("victims", [lambda site: site.processes()[0].children(), pool_processes], ids=["main", "pool"])

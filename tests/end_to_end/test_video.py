@@ -53,6 +53,7 @@ def test_a_request_that_cannot_be_met_says_why(textsift, write, arguments, cause
     assert (result.returncode != 0, result.stdout, cause in result.stderr) == (True, "", True)
 
 
+@pytest.mark.both_stacks
 def test_ranges_of_a_video_are_served_to_its_team_alone(installation):
     owner, content = installation.start("--workers=0").first_user(), encode(subtitled([], 2))
     address = owner.upload(content, "film.mp4").json()["url"] + "play"

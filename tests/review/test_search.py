@@ -79,8 +79,11 @@ def test_a_correction_is_found_at_once_and_rejected_or_deleted_text_is_not(peopl
     act("undo", undoes=undone.action)
     assert [hits(people, text) for text in ("zeppelin", "monday")] == [[], [second.text]]
     notice.asset.delete()
-    with connection.cursor() as cursor:
-        assert cursor.execute("""SELECT count(*) FROM search_index('plain: "monday"')""").fetchone() == (0,)
+    assert hits(people, "monday") == []
+    if connection.vendor == "sqlite":  # where the index is a table of its own
+        assert connection.cursor().execute("""SELECT count(*) FROM search_index('plain: "monday"')""").fetchone() == (
+            0,
+        )
 
 
 def test_only_the_teams_own_text_is_found(people, notice):

@@ -12,7 +12,7 @@ from django.shortcuts import get_list_or_404, get_object_or_404
 from ninja import Body, File, Form, Query, Router, Schema, Status
 from ninja.errors import HttpError
 from ninja.files import UploadedFile
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from webapp.accounts.models import Role
 from webapp.api.access import asker, needs, team_of
@@ -66,7 +66,7 @@ class Run(Schema):
     created_at: datetime
 
 
-class RunRequest(Schema):
+class RunRequest(BaseModel):
     """The times and the region, in percent from the left and top, are for videos."""
 
     models: Preset = "auto"

@@ -14,7 +14,7 @@ from webapp.api.access import asker, needs, team_of
 from webapp.api.shapes import Error, Limit, Paged, Paging, Reply
 from webapp.review import actions
 from webapp.review.changes import Change, Text
-from webapp.review.models import Entry, Revision, State
+from webapp.review.models import Entry, Revision
 from webapp.review.revising import Action
 from webapp.search import finding
 
@@ -35,7 +35,7 @@ class Line(Schema):
     confidence: float | None = Field(description="The reader's.")
     polygon: list[list[int | float]] = Field(description="Four corners, clockwise from the text's top left.")
     page: int
-    state: State
+    state: Literal[Standing, "removed"]
     revision: int
     start: float = 0
     end: float = 0
@@ -53,7 +53,7 @@ class Step(Schema):
     author: str | None = Field(description="Null for the models.")
     created_at: datetime
     text: str
-    state: State
+    state: Literal[Standing, "removed"]
 
 
 class Verdict(Schema):

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Body, File, Form, Query, Router, Schema, Status
 from ninja.errors import HttpError
 from ninja.files import UploadedFile
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from webapp.accounts.models import Role
 from webapp.api.access import asker, needs, team_of
@@ -65,6 +65,10 @@ class ModelVersion(Schema):
     created_at: datetime
 
 
+class About(Schema):
+    notes: Notes = ""
+
+
 class Trial(Schema):
     id: UUID
     model: UUID = Field(alias="version_id")
@@ -83,7 +87,7 @@ class Activation(Schema):
     reader: UUID | None = Field(alias="reader_id", description="Null for the preset's own.")
 
 
-class Choice(Schema):
+class Choice(BaseModel):
     """Give exactly one."""
 
     model: UUID | None = Field(None, description="Activate this version, which must have had a trial.")
@@ -91,7 +95,7 @@ class Choice(Schema):
     deactivate: Literal["verifier", "reader"] | None = Field(None, description="Go back to the preset's own.")
 
 
-class Rollback(Schema):
+class Rollback(BaseModel):
     number: int | None = Field(default=None, description="If another change than this one holds, nothing is undone.")
 
 
@@ -129,11 +133,11 @@ def list_models(request: HttpRequest, paging: Query[Paging]) -> Reply:
 
 
 @router.post("/models", response=ModelVersion, url_name="upload-model", **needs(Role.ADMIN))
-def upload_model(request: HttpRequest, file: File[UploadedFile], notes: Form[Notes] = "") -> models.ModelVersion:
+def upload_model(request: HttpRequest, file: File[UploadedFile], about: Form[About]) -> models.ModelVersion:
     """The same file twice is one version."""
     with store.scratch() as path:
         intake.receive(intake.content_of(file), path)
-        return versions.upload(asker(request), path, file.name or "a file", notes)
+        return versions.upload(asker(request), path, file.name or "a file", about.notes)
 
 
 @router.get("/models/{uuid:model_id}", response=ModelVersion)

@@ -3,30 +3,22 @@
 A decoder that hangs or crashes on a stranger's file must not take the web server with it.
 """
 
-import multiprocessing
-import signal
-import threading
 from dataclasses import dataclass
 from itertools import chain
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from webapp.engine.display import Source
 from webapp.engine.media import open_media
 from webapp.engine.previews import THUMBNAIL_PIXELS, to_jpeg
+from webapp.engine.sandbox import Sandbox
 from webapp.engine.unreadable import UnreadableFile
 from webapp.engine.video.decoding import Video
 from webapp.engine.video.frames import Cut
 from webapp.engine.video.limits import WHOLE
 
 _STILL_SECONDS = 10
-_TIME_LIMIT = 120  # seconds
-_AT_ONCE = threading.Semaphore(4)  # each may take a gigabyte
-
-# Forked from a process that has the decoders loaded, since loading them takes longer than most files do.
-_processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload([__name__])
+_sandbox = Sandbox(3, 120)  # of its own, so that a pile of uploads holds up no crop
 
 
 @dataclass(frozen=True)
@@ -39,29 +31,16 @@ class Inspection:
 
 def inspect(path: Path) -> Inspection:
     """Raises UnreadableFile unless the file is within the limits and one of its pages or frames decodes."""
-    ours, theirs = _processes.Pipe(duplex=False)
-    process = _processes.Process(target=_answer, args=(path.absolute(), theirs), daemon=True)
-    with _AT_ONCE, ours:
-        with theirs:
-            process.start()
-        try:
-            reply: Inspection | UnreadableFile | None = ours.recv()
-        except EOFError:
-            reply = None
-        process.join()
-    if isinstance(reply, Inspection):
-        return reply
-    if process.exitcode == -signal.SIGALRM:
-        raise UnreadableFile(f"The file took more than {_TIME_LIMIT} seconds to open.")
-    raise reply or UnreadableFile("The decoder crashed on this file, which is probably damaged.")
+    return _sandbox.call(_guarded, path.absolute())
 
 
-def _answer(path: Path, pipe: Connection) -> None:
-    signal.alarm(_TIME_LIMIT)  # which ends the process, even inside a decoder
+def _guarded(path: Path) -> Inspection:
     try:
-        pipe.send(_examine(path))
-    except UnreadableFile as refusal:
-        pipe.send(refusal)
+        return _examine(path)
+    except UnreadableFile:
+        raise
+    except Exception as error:
+        raise UnreadableFile("The decoder failed on this file, which is probably damaged.") from error
 
 
 def _examine(path: Path) -> Inspection:

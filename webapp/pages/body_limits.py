@@ -1,9 +1,11 @@
 """Refuse a large request before it arrives. Django stores a whole body on disk before any view sees it."""
 
+import asyncio
 import json
 import logging
 import shutil
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from channels.db import database_sync_to_async
@@ -26,6 +28,7 @@ _UPLOADS = {
     "upload-model": Role.ADMIN,
 }
 _KEPT = ("upload", "fill", "upload-model")
+_LINGER_SECONDS = 10
 _COPIES = 2  # the request as it came, and the file that is cut out of it
 _RESERVE_BYTES = 20 * 10**6  # so that the database can go on saving reviews
 
@@ -44,9 +47,9 @@ class BodyLimits:
         headers = dict(scope["headers"])
         length = int(headers.get(b"content-length", 0))
         if b"transfer-encoding" in headers:
-            await _refuse(send, 411, "The request must state its length.")
+            await _refuse(receive, send, 411, "The request must state its length.")
         elif length > _FORM_BYTES and (refusal := await database_sync_to_async(_check_upload)(scope, length)):
-            await _refuse(send, *refusal)
+            await _refuse(receive, send, *refusal)
         else:
             try:
                 await self._application(scope, receive, send)
@@ -54,7 +57,7 @@ class BodyLimits:
                 if not is_disk_full(error):
                     raise
                 logger.error("The disk filled up during an upload")
-                await _refuse(send, 507, DISK_FULL)
+                await _refuse(receive, send, 507, DISK_FULL)
 
 
 def _check_upload(scope: Scope, length: int) -> tuple[int, str] | None:
@@ -90,6 +93,14 @@ def _check_upload(scope: Scope, length: int) -> tuple[int, str] | None:
     return None
 
 
-async def _refuse(send: Send, status: int, message: str) -> None:
-    await send({"type": "http.response.start", "status": status, "headers": [(b"content-type", b"application/json")]})
-    await send({"type": "http.response.body", "body": json.dumps({"error": message}).encode()})
+async def _refuse(receive: Receive, send: Send, status: int, message: str) -> None:
+    """What still arrives is dropped for a while. Closing at once would reset the connection, and lose the answer."""
+    body = json.dumps({"error": message}).encode()
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body, "more_body": True})
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LINGER_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
+    await send({"type": "http.response.body", "body": b""})

@@ -1,0 +1,41 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from tests import lessons, pictures
+from webapp.datasets.models import Sample
+from webapp.detections import library
+from webapp.detections.models import Run
+from webapp.engine.video.limits import Limits
+from webapp.jobs import queue
+from webapp.jobs.models import Job
+from webapp.operations import checking, cleaning
+from webapp.review import results
+from webapp.review.models import Entry
+
+
+def test_only_runs_that_were_replaced_long_ago_and_that_no_review_cites_are_deleted(
+    people, add, act, read_again, dataset, fill
+):
+    cited = add(pictures.encode(pictures.sign("Harbour board\nGate 27 opens")))
+    act("revise", (cited.asset.entries.filter(state="pending").first(), {"verdict": "correct", "text": "Harbor"}))
+    _, current = read_again(cited.asset), read_again(cited.asset, "builtin")
+    queue.cancel((newer := library.read_again(cited.asset, people.member, "classic", Limits())).job)
+    fill(dataset(), lessons.labelled(lessons.displays(3, 0)))
+    before = results.file_result(cited.asset)
+
+    assert cleaning.delete_old_runs(30) == 0
+    Job.objects.update(finished_at=timezone.now() - timedelta(days=31))
+    cleaning.routine()
+    assert Run.objects.count() == 4  # not unless the operator asks
+    assert cleaning.delete_old_runs(30) == 1
+    assert set(Run.objects.all()) == {cited, current, newer}
+    assert (results.file_result(cited.asset), Sample.objects.count()) == (before, 3)
+    assert checking.check(checksums=True).faults == []
+
+
+def test_the_check_sees_a_line_that_lost_its_review(add, act):
+    act("revise", (add().asset.entries.get(state="pending"), {"verdict": "correct", "text": "Harbor"}))
+    Entry.objects.update(text="Something else")
+    (fault,) = checking.check(checksums=False).faults
+    assert fault.endswith("has a line that differs from its last review.")
