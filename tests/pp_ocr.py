@@ -6,12 +6,12 @@ from pathlib import Path
 
 import yaml
 
-from recognizer.networks import onnxruntime
+from recognizer.networks import runtime
 
 
 def lay_out(folder):
     weights = Path(find_spec("rapidocr").origin).parent / "models"
-    metadata = onnxruntime.InferenceSession(weights / "PP-OCRv6_rec_small.onnx").get_modelmeta().custom_metadata_map
+    metadata = runtime().InferenceSession(weights / "PP-OCRv6_rec_small.onnx").get_modelmeta().custom_metadata_map
     normalisation = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
     configs = {
         "det": {

@@ -28,7 +28,6 @@ logger = logging.getLogger(__name__)
 _BLOCK_BYTES = 1 << 20  # fetched at a time
 _CLIENT = Config(connect_timeout=5, max_pool_connections=32, retries={"mode": "standard", "max_attempts": 4})
 _TRANSFER = TransferConfig(max_concurrency=4)
-_TRANSFER.max_in_memory_upload_chunks = 4  # of 8 MB each
 
 
 @cache
@@ -82,7 +81,10 @@ class Bucket:
 
     def prepare(self, name: str, made: Path) -> None:
         with _asking(), made.open("rb") as file:
-            _storage(self.name).save(self.prefix + name, File(file))
+            if made.stat().st_size < _TRANSFER.multipart_threshold:
+                _storage(self.name).save(self.prefix + name, File(file))
+            else:  # `save` would hold each of its parts in memory
+                self.client.upload_file(str(made), self.name, self.prefix + name, Config=_TRANSFER)
         _receipt(made).write_text(name)
 
     def put(self, name: str, made: Path) -> None:

@@ -51,12 +51,13 @@ def workers(readers: int, trainers: int) -> Iterator[None]:
 
 
 def _start(queue: str) -> Process:
-    """In a process group of its own, so that Ctrl-C reaches only this process."""
+    """In a process group of its own, so that Ctrl-C reaches only this process.
+
+    Not in a session of its own: Linux shares the processor equally among sessions, whatever their niceness.
+    """
     command = [sys.executable, "-P", "-m", "webapp.config.worker", queue]
     environment = os.environ | ONE_CORE
-    return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment, start_new_session=True
-    )
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment, process_group=0)
 
 
 def _end(process: Process, *, crashed: bool) -> None:

@@ -124,8 +124,8 @@ handler500 = "webapp.pages.failures.server_error"
 
 # A live page's socket has the page's own address.
 _sockets: dict[str, Any] = {
-    "teams/<uuid:team_id>/": sockets.LivePage.as_asgi(regions=library.regions),
-    "teams/<uuid:team_id>/assets/<uuid:asset_id>/": sockets.LivePage.as_asgi(regions=asset.regions),
+    "teams/<uuid:team_id>/": sockets.LivePage.as_asgi(regions=library.regions, mark=library.mark),
+    "teams/<uuid:team_id>/assets/<uuid:asset_id>/": sockets.LivePage.as_asgi(regions=asset.regions, mark=asset.mark),
     "teams/<uuid:team_id>/jobs/": sockets.LivePage.as_asgi(regions=jobs.regions),
     "teams/<uuid:team_id>/review/": sockets.LivePage.as_asgi(regions=review.regions),
     "teams/<uuid:team_id>/datasets/<uuid:dataset_id>/": sockets.LivePage.as_asgi(regions=datasets.regions),

@@ -9,12 +9,11 @@ from typing import Any
 import django
 
 _POOL_CHECK_SECONDS = 0.25
-_TRAINING_NICENESS = 10  # it gets about a tenth of a core that a reader wants too
+_NICENESS = {"reading": 8, "training": 18}  # pages go first; a trainer gets a tenth of a core that a reader wants too
 
 
 def main(queue: str) -> None:
-    if queue == "training":
-        os.nice(_TRAINING_NICENESS)
+    os.nice(_NICENESS[queue])
     django.setup()
     from webapp.config.celery import app
     from webapp.jobs import recovery

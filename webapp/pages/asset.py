@@ -18,6 +18,7 @@ from webapp.assets.models import Asset
 from webapp.detections import library
 from webapp.detections.models import Page, Run
 from webapp.engine.results import ROLES
+from webapp.jobs.models import ACTIVE
 from webapp.pages import live, video
 from webapp.pages.access import team_view
 from webapp.pages.forms import ReadingForm
@@ -39,6 +40,14 @@ def _shown_run(membership: Membership, asset_id: UUID) -> Run:
 
 def _asset(membership: Membership, asset_id: UUID) -> Asset:
     return get_object_or_404(membership.team.assets, pk=asset_id)
+
+
+def mark(membership: Membership, query: QueryDict, asset_id: UUID) -> object:
+    runs = Run.objects.filter(asset_id=asset_id)
+    rows = list(
+        runs.values_list("pk", "job__state", "job__revision", "asset__summary__version", "asset__proxy__job__revision")
+    )
+    return rows, any(row[1] in ACTIVE for row in rows) and not live.worker_notice()
 
 
 def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Regions:

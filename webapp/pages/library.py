@@ -1,8 +1,11 @@
 """The library: a team's assets, newest first, and uploading to it."""
 
+from typing import Any
+
 from django.conf import settings
-from django.core.paginator import Paginator
-from django.db.models import Prefetch
+from django.core.paginator import Page, Paginator
+from django.db.models import Prefetch, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
@@ -21,15 +24,34 @@ from webapp.pages.live import Fragment
 PAGE_SIZE = 36
 
 
-def regions(membership: Membership, query: QueryDict) -> live.Regions:
+def _page(membership: Membership, query: QueryDict) -> tuple[Page[Any], QuerySet[Asset]]:
     listed = membership.team.assets.order_by("-created_at")
     page = Paginator(listed.values_list("created_at", flat=True), PAGE_SIZE).get_page(query.get("page"))
-    # The index alone finds a page's dates, however far down it is.
-    dates, runs = list(page), Prefetch("runs", Run.objects.select_related("job").defer("place"))
-    assets = listed.filter(created_at__in=dates).select_related("summary").prefetch_related(runs)
+    return page, listed.filter(
+        created_at__in=list(page)
+    )  # the index alone finds a page's dates, however far down it is
+
+
+def _notices() -> list[Fragment]:
+    return [*live.worker_notice(), *model_notice.notice(dismissable=True)]
+
+
+def mark(membership: Membership, query: QueryDict) -> object:
+    page, assets = _page(membership, query)
+    cards = assets.values_list(
+        Cast("runs__id", TextField()), "runs__job__revision", Cast("summary__version", TextField())
+    )
+    return page.paginator.count, list(cards), [notice.key for notice in _notices()]
+
+
+def regions(membership: Membership, query: QueryDict) -> live.Regions:
+    page, assets = _page(membership, query)
+    assets = assets.select_related("summary").prefetch_related(
+        Prefetch("runs", Run.objects.select_related("job").defer("place"))
+    )
     count = page.paginator.count
     return {
-        "notice": [*live.worker_notice(), *model_notice.notice(dismissable=True)],
+        "notice": _notices(),
         "count": [Fragment("library/count.html", f"count-{count}", lambda: {"count": count})],
         "cards": [_card(asset, run) for asset in assets if (run := Run.to_show(asset.runs.all()))],
         "empty": [] if count else [Fragment("library/empty.html", "empty", lambda: {"formats": FORMAT_NAMES})],

@@ -2,6 +2,8 @@
 
 The view renders every fragment. The page's socket sends the keys again whenever the team's data
 changes, with HTML for those that are new. There is no log to replay: a new socket is sent the present.
+
+A page that many may watch has a `mark` beside its `regions`: something cheap to find, which changes whenever they do.
 """
 
 from collections.abc import Callable, Mapping

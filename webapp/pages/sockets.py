@@ -37,9 +37,9 @@ def _is_our_own(scope: Mapping[str, Any]) -> bool:
 class LivePage(AsyncJsonWebsocketConsumer):
     """Sends {region: [{"key", "html"}]} for each region that changed. "html" is left out where the page has it."""
 
-    def __init__(self, regions: Callable[..., Regions]) -> None:
+    def __init__(self, regions: Callable[..., Regions], mark: Callable[..., object] | None = None) -> None:
         super().__init__()
-        self._regions = regions
+        self._regions, self._mark = regions, mark
         self._sent: dict[str, list[str]] = {}
         self._viewer: Viewer | None = None
 
@@ -81,7 +81,7 @@ class LivePage(AsyncJsonWebsocketConsumer):
     def _admit(self) -> Viewer | None:
         arguments = dict(self.scope["url_route"]["kwargs"])
         membership = membership_in_scope(self.scope, arguments.pop("team_id"))
-        page = Page(self._regions, tuple(arguments.items()), self.scope["query_string"])
+        page = Page(self._regions, self._mark, tuple(arguments.items()), self.scope["query_string"])
         if membership is None or (sight := page.look(membership, {})) is None:
             return None
         return Viewer(self.channel_name, page, session_key(self.scope), membership, sight)

@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from asgiref.sync import sync_to_async
 from channels.db import database_sync_to_async
 from channels.exceptions import ChannelFull
 from channels.layers import get_channel_layer
@@ -36,6 +37,7 @@ Sight = dict[str, dict[str, str]]  # for each region, its fragments' keys and HT
 @dataclass(frozen=True)
 class Page:
     regions: Callable[..., Regions]
+    mark: Callable[..., object] | None
     arguments: tuple[tuple[str, UUID], ...]
     query: bytes
 
@@ -60,7 +62,8 @@ class Viewer:
     session: str | None
     membership: Membership
     sight: Sight | None
-    pulse: int = -1  # the team's count at that time
+    mark: object = None  # the page's, just before that
+    pulse: int = -1  # the team's count
     looked_at: float = field(default_factory=time.monotonic)
 
 
@@ -103,7 +106,8 @@ def _due(viewers: list[Viewer]) -> list[list[Viewer]]:
     for viewer, member in zip(due, still_standing([(each.session, each.membership) for each in due]), strict=True):
         viewer.pulse, viewer.looked_at = counts.get(viewer.membership.team_id, 0), now
         if member and viewer.sight is not None:
-            viewer.sight = viewer.sight if member.role == viewer.membership.role else {}
+            if member.role != viewer.membership.role:
+                viewer.sight, viewer.mark = {}, None
             viewer.membership = member
             groups[viewer.page, member.team_id, member.role].append(viewer)
         else:
@@ -115,10 +119,10 @@ def _due(viewers: list[Viewer]) -> list[list[Viewer]]:
 async def _refresh(group: list[Viewer]) -> None:
     first, layer = group[0], get_channel_layer()
     assert layer
-    sight = first.sight
+    mark, sight = None, first.sight
     try:
         if sight is not None:
-            sight = await database_sync_to_async(first.page.look)(first.membership, sight)
+            mark, sight = await sync_to_async(_look)(first, sight)  # `_due` has seen to the connection
     except Error:
         raise
     except Exception:  # one page's fault must not stop the others
@@ -126,10 +130,16 @@ async def _refresh(group: list[Viewer]) -> None:
         return
     for viewer in group:
         is_news = sight is None or _keys(sight) != _keys(viewer.sight or {})
-        viewer.sight = sight
+        viewer.mark, viewer.sight = mark, sight
         if is_news:
             with suppress(ChannelFull):  # a slow browser has calls enough waiting
                 await layer.send(viewer.channel, {"type": "refresh"})
+
+
+def _look(viewer: Viewer, before: Sight) -> tuple[object, Sight | None]:
+    page = viewer.page
+    mark = page.mark and page.mark(viewer.membership, QueryDict(page.query), **dict(page.arguments))
+    return mark, before if mark is not None and mark == viewer.mark else page.look(viewer.membership, before)
 
 
 def _keys(sight: Sight) -> dict[str, list[str]]:
