@@ -12,6 +12,7 @@ import asyncio
 import json
 import random
 import re
+import secrets
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -113,6 +114,7 @@ def _spread(seconds: list[float]) -> str:
 def main(folder: Path, pictures: int, people: int, cluster: bool) -> None:
     random.seed(0)
     with installation(cluster) as site:
+        site.env["TEXTSIFT_SECRET_KEY"] = secrets.token_hex()  # so that sessions made outside the server hold
         library, api = site.start("--workers=0").first_user().library, site.api()
         started, assets = time.perf_counter(), []
         for number, path in zip(range(pictures), cycle(sorted(folder.iterdir()))):

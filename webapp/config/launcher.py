@@ -1,6 +1,7 @@
 """`textsift serve`: the web server in this process, with its workers beside it."""
 
 import socket
+import sys
 import tempfile
 
 import uvicorn
@@ -14,6 +15,7 @@ from webapp.engine import presets, pretrained
 from webapp.operations import upgrading
 from webapp.registry import defaults
 
+_SWITCH_SECONDS = 0.001  # after each query a thread waits this long for one that is rendering; Python's own is 5 ms
 _POOL = {"min_size": 2, "max_size": 20, "timeout": 10}
 
 
@@ -32,6 +34,7 @@ def serve(listener: socket.socket, host: str, readers: int, trainers: int) -> No
     address = settings.PUBLIC_URL or f"http://{name}:{port}"
     settings.SECRET_KEY = upgrading.shared_secret_key()
     _pool_connections()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     tempfile.tempdir = str(settings.INCOMING_DIR)  # Django spools requests there, and /tmp may be small or in memory
     if folder := pretrained.folder():
         presets.pretrained(folder)  # a wrong folder is refused now, and not at the first upload

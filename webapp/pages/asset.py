@@ -12,12 +12,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_POST, require_safe
 
-from webapp.accounts.models import Membership, Role
+from webapp.accounts.models import Membership, Role, Team
 from webapp.assets import files, sending, store
 from webapp.assets.models import Asset
 from webapp.detections import library
 from webapp.detections.models import Page, Run
 from webapp.engine.results import ROLES
+from webapp.jobs import recovery
 from webapp.jobs.models import ACTIVE
 from webapp.pages import live, video
 from webapp.pages.access import team_view
@@ -42,12 +43,12 @@ def _asset(membership: Membership, asset_id: UUID) -> Asset:
     return get_object_or_404(membership.team.assets, pk=asset_id)
 
 
-def mark(membership: Membership, query: QueryDict, asset_id: UUID) -> object:
+def mark(team: Team, query: QueryDict, once: live.Once, asset_id: UUID) -> object:
     runs = Run.objects.filter(asset_id=asset_id)
     rows = list(
         runs.values_list("pk", "job__state", "job__revision", "asset__summary__version", "asset__proxy__job__revision")
     )
-    return rows, any(row[1] in ACTIVE for row in rows) and not live.worker_notice()
+    return rows, any(row[1] in ACTIVE for row in rows) and once("workers", recovery.live_workers) > 0
 
 
 def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Regions:

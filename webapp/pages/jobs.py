@@ -1,6 +1,6 @@
 """A team's jobs, with cancel and retry."""
 
-from functools import partial
+from functools import cache, partial
 from uuid import UUID
 
 from django.contrib import messages
@@ -20,6 +20,7 @@ from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
 
 PAGE_SIZE = 50
+_LOADED_TOGETHER = 10  # rows; a live page needs only those that changed
 _SUBJECTS = (
     ("study", "study", "pk"),
     ("addition", "dataset", "dataset_id"),
@@ -32,16 +33,23 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
     jobs = membership.team.jobs.filter(parent=None)
     counts = dict(jobs.values_list("state").annotate(Count("pk")).order_by("state"))
     chosen = next((state for state in State.values if state == query.get("state")), "")
-    listed = (
-        (jobs.filter(state=chosen) if chosen else jobs).select_related("created_by", "run", "proxy").defer("run__place")
-    )
-    page = Paginator(listed.order_by("-created_at", "pk"), PAGE_SIZE).get_page(query.get("page"))
+    listed = (jobs.filter(state=chosen) if chosen else jobs).order_by("-created_at", "pk")
+    page = Paginator(listed.values_list("pk", "revision"), PAGE_SIZE).get_page(query.get("page"))
+
+    @cache
+    def rows_from(first: int) -> dict[UUID, Job]:
+        found = jobs.select_related("created_by", "run", "proxy").defer("run__place")
+        return found.in_bulk([pk for pk, _ in page[first : first + _LOADED_TOGETHER]])
+
+    def row(at: int) -> live.Context:
+        return {"job": rows_from(at - at % _LOADED_TOGETHER).get(page[at][0])}
+
     tabs = [
         ("", "All", sum(counts.values())),
         *((state, label, counts.get(state, 0)) for state, label in State.choices),
     ]
     tabs_key = "tabs-" + "-".join(str(count) for *_, count in tabs)
-    rows = [Fragment("jobs/row.html", f"{job.pk}-{job.revision}", partial(dict, job=job)) for job in page]
+    rows = [Fragment("jobs/row.html", f"{pk}-{revision}", partial(row, at)) for at, (pk, revision) in enumerate(page)]
     return {
         "notice": [*live.worker_notice(), *model_notice.notice(dismissable=False)],
         "tabs": [Fragment("jobs/tabs.html", tabs_key, partial(dict, tabs=tabs, chosen=chosen))],

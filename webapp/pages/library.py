@@ -1,16 +1,14 @@
 """The library: a team's assets, newest first, and uploading to it."""
 
-from typing import Any
-
 from django.conf import settings
-from django.core.paginator import Page, Paginator
-from django.db.models import Prefetch, QuerySet, TextField
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, TextField
 from django.db.models.functions import Cast
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from webapp.accounts.models import Membership, Role
+from webapp.accounts.models import Membership, Role, Team
 from webapp.assets import intake
 from webapp.assets.models import Asset
 from webapp.assets.quotas import OverQuota
@@ -24,28 +22,24 @@ from webapp.pages.live import Fragment
 PAGE_SIZE = 36
 
 
-def _page(membership: Membership, query: QueryDict) -> tuple[Page[Any], QuerySet[Asset]]:
-    listed = membership.team.assets.order_by("-created_at")
-    page = Paginator(listed.values_list("created_at", flat=True), PAGE_SIZE).get_page(query.get("page"))
-    return page, listed.filter(
-        created_at__in=list(page)
-    )  # the index alone finds a page's dates, however far down it is
-
-
 def _notices() -> list[Fragment]:
     return [*live.worker_notice(), *model_notice.notice(dismissable=True)]
 
 
-def mark(membership: Membership, query: QueryDict) -> object:
-    page, assets = _page(membership, query)
-    cards = assets.values_list(
-        Cast("runs__id", TextField()), "runs__job__revision", Cast("summary__version", TextField())
-    )
-    return page.paginator.count, list(cards), [notice.key for notice in _notices()]
+def mark(team: Team, query: QueryDict, once: live.Once) -> object:
+    count = once((team, "assets"), team.assets.count)
+    page = Paginator(range(count), PAGE_SIZE).get_page(query.get("page"))
+    first = (page.number - 1) * PAGE_SIZE
+    shown = team.assets.order_by("-created_at").values("pk")[first : first + PAGE_SIZE]
+    runs = Run.objects.filter(asset__in=shown).order_by("created_at")
+    cards = runs.values_list(Cast("pk", TextField()), "job__revision", Cast("asset__summary__version", TextField()))
+    return count, list(cards), once("notices", lambda: [notice.key for notice in _notices()])
 
 
 def regions(membership: Membership, query: QueryDict) -> live.Regions:
-    page, assets = _page(membership, query)
+    listed = membership.team.assets.order_by("-created_at")
+    page = Paginator(listed.values_list("created_at", flat=True), PAGE_SIZE).get_page(query.get("page"))
+    assets = listed.filter(created_at__in=list(page))  # the index alone finds a page's dates, however far down it is
     assets = assets.select_related("summary").prefetch_related(
         Prefetch("runs", Run.objects.select_related("job").defer("place"))
     )

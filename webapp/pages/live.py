@@ -8,7 +8,7 @@ A page that many may watch has a `mark` beside its `regions`: something cheap to
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django.core.paginator import Page
@@ -24,6 +24,7 @@ from webapp.jobs.models import Queue
 from webapp.pages.teams import LAST_TEAM
 
 Context = Mapping[str, Any]
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,19 @@ class Fragment:
 
 
 Regions = dict[str, list[Fragment]]
+
+
+class Once:
+    """What is the same for many pages is found once, in each round of looks at them."""
+
+    def __init__(self) -> None:
+        self._found: dict[object, Any] = {}
+
+    def __call__(self, key: object, find: Callable[[], Found]) -> Found:
+        if key not in self._found:
+            self._found[key] = find()
+        found: Found = self._found[key]
+        return found
 
 
 def render_page(

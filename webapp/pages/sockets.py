@@ -8,7 +8,7 @@ from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocke
 from django.conf import settings
 
 from webapp.pages.access import membership_in_scope, session_key
-from webapp.pages.live import Regions
+from webapp.pages.live import Once, Regions
 from webapp.pages.watching import Page, Viewer, Watcher
 
 GONE = 4404  # close code: the page's subject, or the user's right to it, is gone
@@ -82,6 +82,6 @@ class LivePage(AsyncJsonWebsocketConsumer):
         arguments = dict(self.scope["url_route"]["kwargs"])
         membership = membership_in_scope(self.scope, arguments.pop("team_id"))
         page = Page(self._regions, self._mark, tuple(arguments.items()), self.scope["query_string"])
-        if membership is None or (sight := page.look(membership, {})) is None:
+        if membership is None or (sight := page.look(membership, {}, Once())) is None:
             return None
         return Viewer(self.channel_name, page, session_key(self.scope), membership, sight)

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from uuid import UUID
 
 from asgiref.sync import sync_to_async
@@ -24,7 +25,7 @@ from webapp.accounts.models import Membership
 from webapp.jobs.models import Pulse
 from webapp.operations import metrics
 from webapp.pages.access import still_standing
-from webapp.pages.live import Regions
+from webapp.pages.live import Once, Regions
 
 logger = logging.getLogger(__name__)
 
@@ -41,10 +42,11 @@ class Page:
     arguments: tuple[tuple[str, UUID], ...]
     query: bytes
 
-    def look(self, membership: Membership, before: Sight) -> Sight | None:
-        """None if the page is gone. A fragment's HTML may depend on the membership's team and role, and no more."""
+    def look(self, membership: Membership, before: Sight, once: Once) -> Sight | None:
+        """None if the page is gone. Fragments may depend on team and role, and `regions` only on who may review."""
+        find = partial(self.regions, membership, QueryDict(self.query), **dict(self.arguments))
         try:
-            found = self.regions(membership, QueryDict(self.query), **dict(self.arguments))
+            found = once((self, membership.team_id, membership.may_review), find)
             return {
                 name: {part.key: before.get(name, {}).get(part.key) or part.render(membership) for part in parts}
                 for name, parts in found.items()
@@ -83,13 +85,14 @@ class Watcher:
 
     async def _poll(self) -> None:
         while self._viewers:
+            once, started = Once(), time.monotonic()
             try:
                 for group in await database_sync_to_async(_due)(list(self._viewers)):
-                    await _refresh(group)
+                    await _refresh(group, once)
             except Error as error:
                 logger.warning("Could not look for changes: %s", error)
                 await asyncio.sleep(_QUIET_SECONDS)
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(max(_POLL_SECONDS - (time.monotonic() - started), _POLL_SECONDS / 2))
 
 
 def _due(viewers: list[Viewer]) -> list[list[Viewer]]:
@@ -116,13 +119,13 @@ def _due(viewers: list[Viewer]) -> list[list[Viewer]]:
     return list(groups.values())
 
 
-async def _refresh(group: list[Viewer]) -> None:
+async def _refresh(group: list[Viewer], once: Once) -> None:
     first, layer = group[0], get_channel_layer()
     assert layer
     mark, sight = None, first.sight
     try:
         if sight is not None:
-            mark, sight = await sync_to_async(_look)(first, sight)  # `_due` has seen to the connection
+            mark, sight = await sync_to_async(_look)(first, sight, once)  # `_due` has seen to the connection
     except Error:
         raise
     except Exception:  # one page's fault must not stop the others
@@ -136,10 +139,11 @@ async def _refresh(group: list[Viewer]) -> None:
                 await layer.send(viewer.channel, {"type": "refresh"})
 
 
-def _look(viewer: Viewer, before: Sight) -> tuple[object, Sight | None]:
-    page = viewer.page
-    mark = page.mark and page.mark(viewer.membership, QueryDict(page.query), **dict(page.arguments))
-    return mark, before if mark is not None and mark == viewer.mark else page.look(viewer.membership, before)
+def _look(viewer: Viewer, before: Sight, once: Once) -> tuple[object, Sight | None]:
+    page, team, mark = viewer.page, viewer.membership.team, None
+    if page.mark:
+        mark = once((page, team), partial(page.mark, team, QueryDict(page.query), once, **dict(page.arguments)))
+    return mark, before if page.mark and mark == viewer.mark else page.look(viewer.membership, before, once)
 
 
 def _keys(sight: Sight) -> dict[str, list[str]]:
