@@ -1,11 +1,11 @@
 # Build it from the repository's root: docker build -f docker/Dockerfile .
-FROM python:3.12-slim-bookworm AS build
+FROM python:3.11-slim-bookworm AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY . .
 RUN UV_PROJECT_ENVIRONMENT=/opt/textsift uv sync --frozen --no-dev --no-editable --compile-bytecode --no-cache
 
-FROM python:3.12-slim-bookworm
+FROM python:3.11-slim-bookworm
 # The fonts are for rendering datasets.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends fonts-dejavu-core fonts-liberation \

@@ -138,3 +138,24 @@ def test_jobs_are_cancelled_and_retried_and_pages_catch_up_after_a_restart(page,
     expect(page.locator(".sheet .found polygon").last).to_be_visible()
     expect(page.get_by_text("connection to Textsift is lost")).to_be_hidden()
     assert page.evaluate("window.neverReloaded")
+
+
+def test_a_token_from_its_page_works_in_the_api_reference_which_asks_no_other_site(installation, page):
+    site, asked = installation.start("--workers=0"), []
+    page.on("request", lambda request: asked.append(request.url))
+    sign_up(page, site)
+    page.get_by_label("Your account").click()
+    page.get_by_role("link", name="API tokens").click()
+    page.get_by_label("Name").fill("Nightly export")
+    page.get_by_role("button", name="Make token").click()
+    token = page.get_by_label("New token").input_value()
+    page.get_by_role("link", name="API reference").click()
+    page.get_by_role("button", name="Authorize").click()
+    page.locator(".modal-ux input").fill(token)
+    page.locator(".modal-ux button.authorize").click()
+    page.get_by_role("button", name="Close").last.click()
+    page.get_by_text("/api/v1/me").first.click()
+    for name in ("Try it out", "Execute"):
+        page.get_by_role("button", name=name).click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"user": "archivist"')
+    assert all(url.startswith((site.address, "data:", "blob:")) for url in asked)

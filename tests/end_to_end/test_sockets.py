@@ -99,11 +99,15 @@ def test_every_socket_checks_the_team_and_the_origin(site):
     assert refusal(site.owner, "/nowhere/") == 404
 
 
-@pytest.mark.parametrize("how", ["leaving", "logging-out"])
+@pytest.mark.parametrize("how", ["leaving", "removal", "logging-out"])
 def test_an_open_socket_closes_when_its_user_loses_access(site, how):
     person = invited(site, how)
     with person.socket(site.owner.library) as socket:
-        leave(site, person) if how == "leaving" else person.post("/logout/")
+        if how == "removal":
+            members = site.owner.http.get(f"{site.owner.library}members/").text
+            site.owner.post(re.search(r'action="(\S+/remove/)" data-confirm="Take removal', members)[1])
+        else:
+            leave(site, person) if how == "leaving" else person.post("/logout/")
         with pytest.raises(ConnectionClosed, match="4404"):
             html_until(socket, "never sent")
 

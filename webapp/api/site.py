@@ -23,7 +23,8 @@ from webapp.registry import activation
 from webapp.registry.defaults import PresetUnavailable
 from webapp.review import revising
 
-_ABOUT = """A token stands for one user in one team. Make one under **API tokens** in your account's menu.
+_ABOUT = """A token stands for one user in one team. To make one, open that team and choose **API tokens** in
+your account's menu.
 
 A list gives `items` and `after`; send `after` back for the next page. Every failure is `{"error": "the cause"}`."""
 _FAILURES = {

@@ -23,12 +23,14 @@ def add(
 
     `on_new` runs in the transaction that creates the asset.
     """
+    locks.let_go()
     with store.scratch() as incoming:
         asset = Asset(team=team, uploaded_by=by, name=name, sha256=receive(content, incoming))
         same, asset.size = team.assets.filter(sha256=asset.sha256), incoming.stat().st_size
         if known := same.first():
             return known, False
         quotas.check(team, asset.size)
+        locks.let_go()
         found = inspect(incoming)
         for field, value in found.facts.items():
             setattr(asset, field, value)

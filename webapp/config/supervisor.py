@@ -27,6 +27,8 @@ Process = subprocess.Popen[bytes]
 def workers(readers: int, trainers: int) -> Iterator[None]:
     """Run so many workers on each queue for the length of the block. Jobs in hand then go back to the queue."""
     queues = [Queue.READING] * readers + [Queue.TRAINING] * trainers
+    if queues and os.geteuid() == 0:
+        logger.warning("The workers decode people's files as root. Run Textsift as an ordinary user.")
     processes = [_start(queue) for queue in queues]
 
     def replace_the_dead() -> None:

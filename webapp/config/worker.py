@@ -4,9 +4,11 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from typing import Any
 
 import django
+from celery.exceptions import SecurityWarning
 
 _POOL_CHECK_SECONDS = 0.25
 _NICENESS = {"reading": 8, "training": 18}  # pages go first; a trainer gets a tenth of a core that a reader wants too
@@ -14,6 +16,7 @@ _NICENESS = {"reading": 8, "training": 18}  # pages go first; a trainer gets a t
 
 def main(queue: str) -> None:
     os.nice(_NICENESS[queue])
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # the supervisor says it once, and in our terms
     django.setup()
     from webapp.config.celery import app
     from webapp.jobs import recovery

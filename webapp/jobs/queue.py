@@ -40,7 +40,7 @@ def enqueue(
         sent_at=timezone.now(),
     )
     announce(job.team_id)
-    transaction.on_commit(lambda: call_a_worker(queue))
+    transaction.on_commit(lambda: call_a_worker(queue), robust=True)
     return job
 
 
@@ -77,7 +77,7 @@ def retry(job: Job) -> bool:
 def requeue(job: Job, expected: dict[str, object], **fields: object) -> bool:
     changed = change(job, expected, **{"state": State.QUEUED, "stage": "", "sent_at": timezone.now(), **fields})
     if changed:
-        transaction.on_commit(lambda: call_a_worker(job.queue))
+        transaction.on_commit(lambda: call_a_worker(job.queue), robust=True)
     return changed
 
 

@@ -64,6 +64,9 @@ class _Lines(_Unmade):
     list_display_links, list_filter, list_select_related = ("crop", "text"), ("rejected",), ("page__run__asset",)
     list_per_page, ordering = 30, ("page", "rejected", "position")
 
+    class Media:
+        css = {"all": ("css/admin.css",)}  # noqa: RUF012
+
     def crop(self, line: Line) -> str:
         return format_html(
             '<img src="{}" alt="" height="36" loading="lazy">', reverse("admin:line-crop", args=[line.pk])

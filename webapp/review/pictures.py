@@ -1,5 +1,6 @@
 """Pictures of a line, and reading a box. Both raise UnreadableFile."""
 
+from webapp.accounts import locks
 from webapp.assets import files, store
 from webapp.assets.models import Asset
 from webapp.detections.models import Page
@@ -12,7 +13,9 @@ from webapp.review.results import source_run
 def of_line(asset: Asset, page: int, line: results.Line, *, surroundings: bool = False) -> bytes:
     """A JPEG."""
     polygon, time = place_in_a_still(asset, line)
-    return sandbox.call(stills.surroundings if surroundings else stills.crop, still_of(asset, page, time), polygon)
+    still = still_of(asset, page, time)
+    locks.let_go()
+    return sandbox.call(stills.surroundings if surroundings else stills.crop, still, polygon)
 
 
 def place_in_a_still(asset: Asset, line: results.Line) -> tuple[results.Polygon, float]:
