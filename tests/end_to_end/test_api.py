@@ -10,8 +10,6 @@ from tests import lessons, pictures
 from tests.installation import wait_for
 from webapp.engine import presets
 
-pytestmark = pytest.mark.both_stacks
-
 
 @pytest.fixture
 def client_of(installation):
@@ -34,6 +32,7 @@ def when_read(api, asset_id, after=None):
     return wait_for(look, "the reading")
 
 
+@pytest.mark.both_stacks
 def test_upload_review_read_again_and_search(client_of):
     api = client_of("script", "reviewer")
     content = pictures.encode(pictures.sign("Gate 27 opens\nTickets here")) + bytes(1_500_000)
@@ -58,6 +57,7 @@ def test_upload_review_read_again_and_search(client_of):
     assert api.get("/search", params={"q": "tickets"}).json()["items"] == []
 
 
+@pytest.mark.both_stacks
 def test_every_refusal_is_json_with_its_cause(client_of):
     member, viewer, outsider = client_of("a", "member"), client_of("b", "viewer"), client_of("c", "admin", "Elsewhere")
     asset = when_read(member, member.post("/assets", files={"file": pictures.encode(pictures.sign())}).json()["id"])

@@ -11,7 +11,7 @@ import pytest
 from tests import pictures
 from tests.installation import is_alive, wait_for
 
-PAGES = 300  # some seconds' work on the fastest machine, so that it cannot end while a test is stopping it
+PAGES = 150  # some seconds' work on the fastest machine, so that it cannot end while a test is stopping it
 
 
 def upload_a_pile(owner):

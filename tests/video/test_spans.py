@@ -48,7 +48,8 @@ def test_a_tickers_sentences_come_whole_and_once(saved, builtin):
 
 def test_damage_at_a_cut_is_named_once(saved, builtin, frames):
     whole, cut = both_ways(saved(clips.without(encode(frames), 0.42, 0.56, fill=True)), builtin, 12)
-    assert sum(start < 12 < end for start, end in cut.timing.lost) == 1
+    ((start, end),) = cut.timing.lost
+    assert start < 11 < 13 < end
     assert clips.subtitles(cut) == clips.subtitles(whole)
 
 

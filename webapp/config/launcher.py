@@ -21,7 +21,9 @@ _POOL = {"min_size": 2, "max_size": 20, "timeout": 10}
 
 def listen(host: str, port: int) -> socket.socket:
     """Raises OSError."""
-    return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply's body waits 40 ms behind its head
+    return listener
 
 
 def serve(listener: socket.socket, host: str, readers: int, trainers: int) -> None:

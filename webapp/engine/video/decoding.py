@@ -150,7 +150,8 @@ class _Decoder:
             due = last.start + step if last else min(start, 0.0)
             is_gap = start - due > 0.75 * step
             failed = self._failed and (last is not None or not container.is_stream)  # a capture starts anywhere
-            missing = failed or (is_gap and last is not None and self._is_suspect(due, start))
+            # A decoder that reorders frames gives those that it held first, so the gap comes after the failure.
+            missing = failed or (is_gap and last is not None and (tainted or self._is_suspect(due, start)))
             tainted = picture.is_corrupt or (not picture.key_frame and (tainted or missing))
             if last and not (missing or is_guessed):
                 step = start - last.start
