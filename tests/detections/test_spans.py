@@ -16,7 +16,8 @@ FILM, SCRIPT = clips.long_film(6)
 
 
 @pytest.fixture
-def run(add, settings):
+def run(add, settings, monkeypatch):
+    monkeypatch.setattr(presets, "cores", lambda: 1)  # another test may have the other
     settings.SPAN_SECONDS = 6
     return add(FILM, "film.mp4")
 

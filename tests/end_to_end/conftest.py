@@ -63,6 +63,7 @@ def page(program):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
         page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+        page.set_default_timeout(PATIENCE * 1000)
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and errors.append(message.text))
