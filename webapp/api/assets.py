@@ -24,7 +24,6 @@ from webapp.detections import models as detections
 from webapp.engine.video.limits import Limits
 from webapp.review import entries
 from webapp.review.changes import Time
-from webapp.review.models import SHOWN, Entry
 
 router = Router(tags=["Assets"], exclude_unset=True)
 
@@ -93,10 +92,6 @@ def _runs() -> QuerySet[detections.Run]:
     return runs.defer("place", "verifier__report", "reader__report")
 
 
-def _text(asset: models.Asset) -> QuerySet[Entry]:
-    return entries.in_order(asset).filter(state__in=SHOWN).exclude(text="")
-
-
 def _asset_reply(asset: models.Asset, runs: Sequence[detections.Run]) -> Reply:
     newest, current = runs[0], next((run for run in runs if run.is_current), None)
     shown = newest if newest.job.state == "failed" else detections.Run.to_show(runs) or newest
@@ -120,7 +115,7 @@ def _asset_reply(asset: models.Asset, runs: Sequence[detections.Run]) -> Reply:
 def _with_lines(asset: models.Asset) -> Reply:
     return {
         **_asset_reply(asset, get_list_or_404(_runs(), asset=asset)),
-        "lines": [line_reply(each) for each in _text(asset)],
+        "lines": [line_reply(each) for each in entries.text_of(asset)],
     }
 
 
@@ -165,7 +160,7 @@ def delete_asset(request: HttpRequest, asset_id: UUID) -> Reply:
 def list_lines(request: HttpRequest, asset_id: UUID, wanted: Query[LineFilters]) -> Reply:
     """In reading order."""
     asset = asset_of(request, asset_id)
-    lines = asset.entries.filter(state=wanted.state) if wanted.state else _text(asset)
+    lines = asset.entries.filter(state=wanted.state) if wanted.state else entries.text_of(asset)
     return page_of_lines(wanted.page(lines, entries.ORDER))
 
 

@@ -25,7 +25,8 @@ def add(
     """
     locks.let_go()
     with store.scratch() as incoming:
-        asset = Asset(team=team, uploaded_by=by, name=name, sha256=receive(content, incoming))
+        receive(content, incoming)
+        asset = Asset(team=team, uploaded_by=by, name=name, sha256=store.checksum(incoming))
         same, asset.size = team.assets.filter(sha256=asset.sha256), incoming.stat().st_size
         if known := same.first():
             return known, False
@@ -69,11 +70,9 @@ def content_of(upload: UploadedFile) -> Content:
     return Path(upload.temporary_file_path()) if isinstance(upload, TemporaryUploadedFile) else upload.chunks()
 
 
-def receive(content: Content, path: Path) -> str:
-    """Gives the SHA-256."""
+def receive(content: Content, path: Path) -> None:
     if isinstance(content, Path):
         shutil.move(content, path)
     else:
         with path.open("wb") as file:
             file.writelines(content)
-    return store.checksum(path)

@@ -16,7 +16,7 @@ from webapp.detections.models import Run
 from webapp.engine.video.limits import Limits
 from webapp.jobs import queue
 from webapp.jobs.claims import Claim
-from webapp.jobs.models import Job, State
+from webapp.jobs.models import ACTIVE, Job
 from webapp.registry import activation
 from webapp.registry.activation import Models
 
@@ -57,9 +57,7 @@ def read_again(asset: Asset, by: Membership, preset: str, limits: Limits) -> Run
 
 def read_otherwise(team: Team, models: Models) -> QuerySet[Asset]:
     """The assets that these models have not read, and are not about to."""
-    runs = Run.objects.filter(
-        Q(is_current=True) | Q(job__state__in=(State.QUEUED, State.RUNNING)), asset=OuterRef("pk")
-    )
+    runs = Run.objects.filter(Q(is_current=True) | Q(job__state__in=ACTIVE), asset=OuterRef("pk"))
     same = runs.filter(locator=models.locator, verifier=models.verifier, reader=models.reader)
     other = runs.filter(is_current=False).exclude(verifier=models.verifier, reader=models.reader)
     return team.assets.filter(~Exists(same) | Exists(other))

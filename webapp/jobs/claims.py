@@ -39,7 +39,7 @@ class JobFailed(Exception):
 class Claim:
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.held: dict[str, object] = {"state": State.RUNNING, "attempt": job.attempt, "is_waiting": False}
+        self.held = job.as_held
         self._started = self._reported = time.monotonic()
         self._stage, self.outcome = "", "goes on later"
         self._first_report: tuple[float, float] | None = None  # its time and progress

@@ -11,7 +11,7 @@ class State(models.TextChoices):
     CANCELLED = "cancelled"
 
 
-ACTIVE = (State.QUEUED, State.RUNNING)
+ACTIVE, STOPPED = (State.QUEUED, State.RUNNING), (State.FAILED, State.CANCELLED)
 
 
 class Queue(models.TextChoices):
@@ -70,6 +70,11 @@ class Job(Record):
         return Job.objects.filter(state=State.RUNNING, is_waiting=False)
 
     @property
+    def as_held(self) -> dict[str, object]:
+        """What its row matches for as long as this attempt holds it."""
+        return {"state": State.RUNNING, "attempt": self.attempt, "is_waiting": False}
+
+    @property
     def is_active(self) -> bool:
         return self.state in ACTIVE
 
@@ -80,7 +85,7 @@ class Job(Record):
 
     @property
     def may_retry(self) -> bool:
-        return self.state in (State.FAILED, State.CANCELLED)
+        return self.state in STOPPED
 
 
 class Worker(models.Model):

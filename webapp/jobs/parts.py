@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from webapp.accounts import locks
 from webapp.jobs import queue
-from webapp.jobs.models import Job, State
+from webapp.jobs.models import STOPPED, Job, State
 
 _WAITING: dict[str, object] = {"state": State.RUNNING, "is_waiting": True}
 NEARLY = 0.99  # its progress when only its own last step is left
@@ -23,7 +23,7 @@ def wait(job: Job, held: dict[str, object], stage: str) -> bool:
     if not job.parts.exclude(state=State.DONE).exists():
         return False
     if queue.change(job, held, is_waiting=True, stage=stage):
-        for part in job.parts.filter(state__in=queue.STOPPED).order_by("created_at"):
+        for part in job.parts.filter(state__in=STOPPED).order_by("created_at"):
             queue.retry(part)
     return True
 

@@ -11,11 +11,9 @@ from kombu.exceptions import OperationalError
 
 from webapp.accounts import locks
 from webapp.accounts.models import Team, User
-from webapp.jobs.models import ACTIVE, Job, Pulse, Queue, State
+from webapp.jobs.models import ACTIVE, STOPPED, Job, Pulse, Queue, State
 
 logger = logging.getLogger(__name__)
-
-STOPPED = (State.FAILED, State.CANCELLED)
 
 
 @transaction.atomic

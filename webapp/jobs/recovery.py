@@ -53,7 +53,7 @@ def retire(name: str, *, crashed: bool) -> None:
         if crashed:
             _interrupted(job)
         else:
-            queue.requeue(job, _as_it_is(job))
+            queue.requeue(job, job.as_held)
 
 
 def sweep() -> None:
@@ -78,12 +78,8 @@ def _resend(queue_name: str, now: datetime) -> None:
 
 
 def _interrupted(job: Job) -> None:
-    unchanged = {**_as_it_is(job), "lease_until": job.lease_until}
+    unchanged = {**job.as_held, "lease_until": job.lease_until}
     if job.interruptions + 1 >= MOST_INTERRUPTIONS:
         queue.fail(job, unchanged, f"The worker stopped {MOST_INTERRUPTIONS} times at the same place in this file.")
     elif queue.requeue(job, unchanged, interruptions=F("interruptions") + 1):
         logger.warning("Job %s lost its worker %s, and is queued again", job.pk, job.worker)
-
-
-def _as_it_is(job: Job) -> dict[str, object]:
-    return {"state": State.RUNNING, "attempt": job.attempt, "is_waiting": False}

@@ -15,7 +15,7 @@ from webapp.assets.quotas import OverQuota
 from webapp.detections import library
 from webapp.engine.model_files import ModelFileError
 from webapp.engine.samples.sample import DatasetError
-from webapp.jobs.models import State
+from webapp.jobs.models import ACTIVE
 from webapp.pages import live, uploads
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
@@ -32,9 +32,7 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
     listed = (
         team.model_versions.select_related("author", "dataset_version__dataset").defer("report").order_by("-number")
     )
-    under_way = Training.objects.filter(job__team=team, job__state__in=(State.QUEUED, State.RUNNING)).select_related(
-        "job"
-    )
+    under_way = Training.objects.filter(job__team=team, job__state__in=ACTIVE).select_related("job")
     changes = team.activations.filter(number__gt=0).select_related("author", "verifier", "reader")[:_CHANGES_SHOWN]
     rows = [
         Fragment("jobs/row.html", f"{each.pk}-{each.job.revision}", partial(dict, job=each.job)) for each in under_way

@@ -132,6 +132,11 @@ def in_order(asset: Asset) -> QuerySet[Entry]:
     return asset.entries.order_by(*ORDER)
 
 
+def text_of(asset: Asset) -> QuerySet[Entry]:
+    """The lines that the API and exports give."""
+    return in_order(asset).filter(state__in=SHOWN).exclude(text="")
+
+
 def summarise(asset: Asset) -> None:
     """Call it after any change to an asset's entries."""
     counts = asset.entries.aggregate(

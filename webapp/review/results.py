@@ -11,7 +11,7 @@ from webapp.detections import stored
 from webapp.detections.models import Run
 from webapp.engine import geometry, lines, results
 from webapp.review import entries
-from webapp.review.models import SHOWN, Entry, State
+from webapp.review.models import Entry, State
 
 
 def source_run(asset: Asset) -> Run | None:
@@ -32,7 +32,7 @@ def file_result(asset: Asset) -> results.FileResult | None:
         found = [so_far]
     else:
         by_page = defaultdict(list)
-        for entry in entries.in_order(asset).filter(state__in=SHOWN).exclude(text="").select_related("line").iterator():
+        for entry in entries.text_of(asset).select_related("line").iterator():
             by_page[entry.page].append(as_line(entry))
         found = [
             results.PageResult(page.number, page.width, page.height, tuple(by_page[page.number])) for page in pages
