@@ -4,7 +4,8 @@ A message is deleted as it is taken. The file may be deleted at any time.
 """
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from queue import Empty
 from typing import Any
 
@@ -15,29 +16,36 @@ from kombu.utils import json
 _SCHEMA = "CREATE TABLE IF NOT EXISTS call (id INTEGER PRIMARY KEY, queue TEXT, body TEXT)"
 
 
+@contextmanager
+def _database() -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(settings.BROKER_PATH, timeout=20, isolation_level=None)) as database:
+        database.execute(_SCHEMA)
+        yield database
+
+
 class Channel(virtual.Channel):
     do_restore = False  # the sweeper sends lost jobs again
 
-    def _execute(self, statement: str, *values: str | int) -> list[Any]:
-        with closing(sqlite3.connect(settings.BROKER_PATH, timeout=20, isolation_level=None)) as database:
-            database.execute(_SCHEMA)
-            return database.execute(statement, values).fetchall()
-
     def _put(self, queue: str, message: dict[str, Any], **options: object) -> None:
-        self._execute("INSERT INTO call (queue, body) VALUES (?, ?)", queue, json.dumps(message))
+        with _database() as database:
+            database.execute("INSERT INTO call (queue, body) VALUES (?, ?)", [queue, json.dumps(message)])
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         # Looking first keeps an idle worker from taking the write lock twenty times a second.
-        for (oldest,) in self._execute("SELECT id FROM call WHERE queue = ? ORDER BY id LIMIT 1", queue):
-            for (body,) in self._execute("DELETE FROM call WHERE id = ? AND queue = ? RETURNING body", oldest, queue):
-                return json.loads(body)
+        with _database() as database:
+            first = database.execute("SELECT id, body FROM call WHERE queue = ? ORDER BY id LIMIT 1", [queue])
+            for oldest, body in first.fetchall():
+                if database.execute("DELETE FROM call WHERE id = ? AND body = ?", [oldest, body]).rowcount:
+                    return json.loads(body)
         raise Empty
 
     def _size(self, queue: str) -> int:
-        return int(self._execute("SELECT count(*) FROM call WHERE queue = ?", queue)[0][0])
+        with _database() as database:
+            return int(database.execute("SELECT count(*) FROM call WHERE queue = ?", [queue]).fetchone()[0])
 
     def _purge(self, queue: str) -> int:
-        return len(self._execute("DELETE FROM call WHERE queue = ? RETURNING id", queue))
+        with _database() as database:
+            return database.execute("DELETE FROM call WHERE queue = ?", [queue]).rowcount
 
 
 class Transport(virtual.Transport):

@@ -46,12 +46,25 @@ def _alone() -> Iterator[None]:
 
 def migrate(alias: str) -> None:
     """Raises Refused."""
+    if connections[alias].vendor == "sqlite":
+        _check_sqlite()
     loader = MigrationExecutor(connections[alias]).loader
     applied, known = set(loader.applied_migrations), set(loader.graph.nodes)
     if any(app in loader.migrated_apps for app, _ in applied - known):
         raise Refused("This data was written by a newer Textsift. Upgrade to that release, or a later one.")
     if known - applied:
         call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
+
+
+def _check_sqlite() -> None:
+    with closing(sqlite3.connect(":memory:")) as database:
+        try:
+            database.execute("CREATE VIRTUAL TABLE probe USING fts5(text, tokenize='trigram')")
+        except sqlite3.OperationalError as error:
+            raise Refused(
+                f"Search needs SQLite 3.34 or later, with FTS5, and this Python has {sqlite3.sqlite_version}. "
+                "Install Textsift under a Python with a newer SQLite, such as one from `uv python install`."
+            ) from error
 
 
 def keep_a_copy() -> None:
