@@ -11,5 +11,8 @@ from webapp.engine import hub
 if __name__ == "__main__":
     folder = Path(sys.argv.pop(1))
     for stage, pin in hub.PINS.items():
-        hub.PINS[stage] = replace(pin, sha256=hashlib.sha256((folder / stage / hub.WEIGHTS).read_bytes()).hexdigest())
+        weights, settings = (
+            hashlib.sha256((folder / stage / name).read_bytes()).hexdigest() for name in (hub.WEIGHTS, hub.SETTINGS)
+        )
+        hub.PINS[stage] = replace(pin, weights_sha256=weights, settings_sha256=settings)
     main()

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tests.installation import ROOT, sign_up
+from tests.installation import ROOT, sign_up, wait_for
 from tests.pictures import NOTICE, encode, sign
 from webapp.engine.hub import PINS
 
@@ -30,6 +30,8 @@ class Hub(BaseHTTPRequestHandler):
         if content:
             self.send_header("ETag", f'"{hashlib.sha256(content).hexdigest()}"')
             self.send_header("X-Repo-Commit", pin.revision)
+            self.send_header("X-Xet-Hash", "0" * 64)  # as the hub offers it; a client that takes it up asks for more
+            self.send_header("X-Xet-Refresh-Route", f"http://127.0.0.1:{self.server.server_port}/xet-token")
         self.end_headers()
         return content
 
@@ -97,11 +99,41 @@ def test_files_that_are_not_the_publishers_are_thrown_away(hub, read, installati
     assert not list(installation.data.rglob("*.onnx"))
 
 
-def test_a_silent_hub_is_given_up_once_and_asked_again_only_on_request(hub, read):
+def test_changed_settings_are_thrown_away_too(hub, read, tmp_path):
+    address, (pin, path) = next(each for each in hub.files.items() if each[0].endswith(".yml"))
+    (changed := tmp_path / "changed.yml").write_bytes(path.read_bytes() + b"\n")
+    hub.files[address] = pin, changed
+    preset, said = read()
+    assert (preset, f"inference.yml of {pin.repository} does not have the publisher" in said) == ("builtin", True)
+
+
+@pytest.mark.parametrize(("status", "waits"), [(429, [10, 20]), (503, [10, 20]), (403, [86400, 86400])])
+def test_a_failure_that_may_pass_is_tried_again_soon_and_then_less_often(hub, read, installation, status, waits):
+    hub.status, record = status, installation.data / "pretrained/attempt.json"
+    for wait in waits:
+        assert read()[0] == "builtin"
+        attempt = json.loads(record.read_text())
+        assert attempt["retry_at"] - attempt["at"] == pytest.approx(wait)
+        record.write_text(json.dumps(attempt | {"retry_at": 0}))  # the wait is over
+    hub.status = 200
+    assert read()[0] == "pretrained"
+
+
+def test_a_server_tries_again_by_itself(hub, installation):
+    hub.status = 503
+    installation.start("--workers=0")
+    wait_for(lambda: FALLBACK in installation.log.read_text(), "the first try")
+    hub.status = 200
+    assert wait_for(lambda: (installation.data / "pretrained/pp-ocrv6-small/rec/inference.onnx").exists(), "the models")
+
+
+def test_a_silent_hub_is_given_up_and_not_asked_again_before_its_time(hub, read, installation):
     hub.answering.clear()
     preset, said = read()
     assert (preset, said.count(FALLBACK)) == ("builtin", 1)
     assert "did not answer" in said
+    record = installation.data / "pretrained/attempt.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"retry_at": 2**40}))  # however slow this test is
     hub.answering.set()
     hub.requests.clear()
     assert (read(), hub.requests) == (("builtin", ""), [])

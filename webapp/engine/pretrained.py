@@ -14,7 +14,11 @@ from webapp.engine import paddle
 from webapp.engine.folders import data_folder
 
 _VERSION = "pp-ocrv6-small"  # a folder's name; other pins need another
-_REMEMBERED_SECONDS = 24 * 3600
+_REFUSAL_SECONDS = 24 * 3600  # before a hub that refused is asked again
+_FIRST_RETRY_SECONDS = 10  # after a failure that may pass; the wait doubles with each further one
+_LONGEST_RETRY_SECONDS = 6 * 3600
+_FIRST_ANSWER_SECONDS = 4  # a new user is waiting for the first result
+_LATER_ANSWER_SECONDS = 12  # time for a resolver to give up on two name servers
 
 
 class Unavailable(Exception):
@@ -34,6 +38,8 @@ class Attempt:
     share: float = 0.0
     failure: str = ""
     dismissed: bool = False  # someone has read the notice of the failure
+    failures: int = 0  # in a row
+    retry_at: float = 0.0
 
 
 def folder() -> Path | None:
@@ -48,14 +54,14 @@ def folder() -> Path | None:
 def obtain(*, insist: bool, progress: Callable[[float], None] = lambda share: None) -> Path:
     """The files' folder, fetching them if need be. Raises Unavailable.
 
-    A recent failure stands, unless told to `insist`. Another's download is waited for.
+    A failure stands until its time to retry, unless told to `insist`. Another's download is waited for.
     """
     if found := _settled(insist):
         return found
     try:
         data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with _lock():
-            return _settled(insist) or _fetch(progress)
+            return _settled(insist) or _fetch(progress, insist)
     except OSError as error:
         raise Unavailable(f"They cannot be kept in {_home()}: {error.strerror}.", is_news=True) from error
 
@@ -78,27 +84,31 @@ def dismiss() -> None:
 
 def _settled(insist: bool) -> Path | None:
     last = None if insist else attempt()
-    if last and last.failure and time.time() - last.at < _REMEMBERED_SECONDS:
+    if last and last.failure and time.time() < last.retry_at:
         raise Unavailable(last.failure, is_news=False)
     return folder()
 
 
-def _fetch(progress: Callable[[float], None]) -> Path:
+def _fetch(progress: Callable[[float], None], insist: bool) -> Path:
     from webapp.engine import hub  # its client takes longer to import than a small picture does to read
 
     earlier, partial = attempt(), _home() / "partial"
-    is_news = not (earlier and earlier.failure)
-    _record(Attempt(_hub(), time.time()))
+    failed = earlier if earlier and earlier.failure else None
+    if insist or not failed:  # a routine retry does not show until the hub has answered
+        _record(Attempt(_hub(), time.time()))
 
     def report(share: float) -> None:
         _record(Attempt(_hub(), time.time(), share))
         progress(share)
 
     try:
-        hub.download(partial, report)
+        hub.download(partial, report, _LATER_ANSWER_SECONDS if insist or failed else _FIRST_ANSWER_SECONDS)
     except hub.HubError as error:
-        _record(Attempt(_hub(), time.time(), failure=str(error), dismissed=bool(earlier and earlier.dismissed)))
-        raise Unavailable(str(error), is_news) from error
+        now, failures = time.time(), failed.failures if failed else 0
+        wait = min(_FIRST_RETRY_SECONDS * 2**failures, _LONGEST_RETRY_SECONDS) if error.may_pass else _REFUSAL_SECONDS
+        dismissed = bool(failed and failed.dismissed)
+        _record(Attempt(_hub(), now, 0, str(error), dismissed, failures + 1, now + wait))
+        raise Unavailable(str(error), is_news=not failed) from error
     shutil.rmtree(_home() / _VERSION, ignore_errors=True)
     return partial.rename(_home() / _VERSION)
 

@@ -2,12 +2,15 @@
 
 import logging
 import threading
+import time
+from contextlib import suppress
 
 from webapp.engine import presets, pretrained
 
 logger = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 60  # an upload waits this long for a download in progress
+_CHECK_SECONDS = 5  # whether it is time for another try
 
 
 class PresetUnavailable(Exception):
@@ -19,7 +22,8 @@ def preset(name: str = "auto") -> presets.Preset:
     """Call it outside any transaction: it may wait for the download. Raises ModelFileError or PresetUnavailable."""
     if name in ("classic", "builtin"):
         return presets.classic() if name == "classic" else presets.builtin()
-    if not pretrained.folder():
+    attempt = pretrained.attempt()
+    if not pretrained.folder() and not (attempt and attempt.failure):  # nothing waits for a retry
         fetch_in_background(insist=False).join(_PATIENCE_SECONDS)
     found = pretrained.folder()
     if name == "pretrained" and not found:
@@ -31,6 +35,19 @@ def fetch_in_background(*, insist: bool) -> threading.Thread:
     thread = threading.Thread(target=_fetch, args=(insist,), daemon=True)
     thread.start()
     return thread
+
+
+def fetch_until_done() -> None:
+    """In the background, for as long as this process runs."""
+
+    def keep_trying() -> None:
+        _fetch(insist=False)
+        while not pretrained.folder():
+            time.sleep(_CHECK_SECONDS)
+            with suppress(pretrained.Unavailable):
+                pretrained.obtain(insist=False)
+
+    threading.Thread(target=keep_trying, daemon=True).start()
 
 
 def _fetch(insist: bool) -> None:
