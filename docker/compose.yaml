@@ -15,6 +15,8 @@ x-textsift: &textsift
   environment:
     TEXTSIFT_DATABASE_URL: postgresql://textsift:${POSTGRES_PASSWORD:?put one in docker/.env}@postgres:5432/textsift
     TEXTSIFT_BROKER_URL: redis://:${REDIS_PASSWORD:?put one in docker/.env}@redis:6379/0
+    # The port is open to this machine alone, and Docker gives a proxy there an address that it chooses itself.
+    TEXTSIFT_TRUSTED_PROXIES: ${TEXTSIFT_TRUSTED_PROXIES:-any}
   volumes: ["data:/data"]
   depends_on:
     postgres: {condition: service_healthy}

@@ -107,10 +107,10 @@ class PostgreSQL(Server):
         with psycopg.connect(self.url()):
             return True
 
-    def new_database(self, name=None):
+    def new_database(self, name=None, options=""):
         name = name or f"site_{uuid.uuid4().hex}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
     def stop(self):
@@ -141,6 +141,14 @@ class Redis(Server):
     def answers(self):
         with redis.Redis.from_url(self.url) as client:
             return client.ping()
+
+
+def make_certificate(folder):
+    """For the name localhost, signed by itself: privkey.pem and fullchain.pem."""
+    names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
+    files = ["-keyout", "privkey.pem", "-out", "fullchain.pem"]
+    command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *names, *files]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
 
 
 class S3(Server):

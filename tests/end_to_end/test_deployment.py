@@ -14,7 +14,7 @@ import pytest
 
 from tests import pictures, servers
 from tests.end_to_end.test_sockets import html_until, refusal
-from tests.installation import ROOT, Person, wait_for
+from tests.installation import PASSWORD, ROOT, Person, wait_for
 
 
 def compose(folder, **variables):
@@ -77,15 +77,24 @@ def test_the_compose_files_own_commands_make_a_healthy_installation(installation
         address = owner.upload(pictures.encode(pictures.sign())).json()["url"]
         assert wait_for(lambda: pictures.NOTICE in owner.http.get(address).text, "the text")
 
+        def log_in(forwarded_for, password):
+            """Through a proxy whose own address nothing names, as Docker's gateway is."""
+            gateway = httpx.HTTPTransport(local_address="127.0.0.2")
+            person = Person(site.address, transport=gateway, headers={"X-Forwarded-For": forwarded_for})
+            person.http.get("/login/")
+            return person.post("/login/", {"username": "owner", "password": password})
+
+        guesses = [log_in(f"198.51.100.{made_up}, 192.0.2.1", "a guess").status_code for made_up in range(5)]
+        assert (guesses[-1], log_in("192.0.2.1", PASSWORD).status_code) == (429, 429)
+        assert log_in("192.0.2.2", PASSWORD).url.path == owner.library
+
 
 @pytest.fixture
 def behind_tls(installation, tmp_path):
     port, site = servers.free_port(), installation
     site.port = inner = servers.free_port()
     site.env |= {"TEXTSIFT_URL": f"https://localhost:{port}", "TEXTSIFT_MAX_UPLOAD_MB": "5"}
-    certificate = ["-keyout", "privkey.pem", "-out", "fullchain.pem", "-addext", "subjectAltName=DNS:localhost"]
-    openssl = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost", *certificate]
-    subprocess.run(openssl, cwd=tmp_path, check=True, capture_output=True)
+    servers.make_certificate(tmp_path)
     server = (ROOT / "docker/nginx.conf").read_text().replace("/etc/ssl/textsift", str(tmp_path))
     server = server.replace("listen 443", f"listen 127.0.0.1:{port}").replace(":8000", f":{inner}")
     spools = "".join(

@@ -26,7 +26,14 @@ from webapp.jobs.outages import StoreUnreachable
 logger = logging.getLogger(__name__)
 
 _BLOCK_BYTES = 1 << 20  # fetched at a time
-_CLIENT = Config(connect_timeout=5, max_pool_connections=32, retries={"mode": "standard", "max_attempts": 4})
+_CLIENT = Config(
+    connect_timeout=5,
+    max_pool_connections=32,
+    retries={"mode": "standard", "max_attempts": 4},
+    # By itself boto3 sends checksums in trailers, which several servers other than Amazon's refuse.
+    request_checksum_calculation=os.environ.get("AWS_REQUEST_CHECKSUM_CALCULATION", "when_required"),
+    response_checksum_validation=os.environ.get("AWS_RESPONSE_CHECKSUM_VALIDATION", "when_required"),
+)
 _TRANSFER = TransferConfig(max_concurrency=4)
 
 

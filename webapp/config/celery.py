@@ -1,9 +1,23 @@
 """The Celery application."""
 
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
 from celery import Celery
 from django.conf import settings
 
-app = Celery("textsift", broker=settings.BROKER_URL or "sqlite://localhost")
+
+def _verified(url: str) -> str:
+    """By itself kombu checks no certificate. Options in the URL still decide."""
+    parts = urlsplit(url)
+    if parts.scheme != "rediss":
+        return url
+    options = {"ssl_cert_reqs": "required", **dict(parse_qsl(parts.query))}
+    if options["ssl_cert_reqs"] not in ("none", "CERT_NONE"):
+        options.setdefault("ssl_check_hostname", "true")
+    return parts._replace(query=urlencode(options)).geturl()
+
+
+app = Celery("textsift", broker=_verified(settings.BROKER_URL) or "sqlite://localhost")
 app.conf.update(
     broker_transport=None if settings.BROKER_URL else "webapp.jobs.broker:Transport",
     broker_connection_max_retries=None,

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connection
 
 from webapp.accounts import links
-from webapp.config import supervisor
+from webapp.config import forwarding, supervisor
 from webapp.config.asgi import application
 from webapp.engine import presets, pretrained
 from webapp.operations import upgrading
@@ -43,12 +43,13 @@ def serve(listener: socket.socket, host: str, readers: int, trainers: int) -> No
 
     # Not uvicorn's access log: the addresses of one-time links are secrets.
     config = uvicorn.Config(
-        application,
+        forwarding.behind(settings.TRUSTED_PROXIES, application),
+        interface="asgi3",
         lifespan="off",
         log_config=None,
         access_log=False,
         timeout_graceful_shutdown=3,
-        forwarded_allow_ips=settings.TRUSTED_PROXIES,
+        proxy_headers=False,
     )
     with supervisor.workers(readers, trainers):
         print(f"Textsift listens on port {port}. Its data folder is {settings.DATA_DIR}. Ctrl-C stops it.")
@@ -57,7 +58,7 @@ def serve(listener: socket.socket, host: str, readers: int, trainers: int) -> No
             print(f"\n    {address}/setup/{token}/\n", flush=True)
         else:
             print(f"Open {address}/", flush=True)
-        defaults.fetch_in_background(insist=False)
+        defaults.fetch_until_done()
         uvicorn.Server(config).run([listener])
 
 

@@ -63,7 +63,7 @@ SPAN_SECONDS = _number("SPAN_SECONDS", 1) or 180
 METRICS_TOKEN = _text("METRICS_TOKEN")
 STORAGE_URL = _url("STORAGE_URL", "s3")
 BROKER_URL = _url("BROKER_URL", "redis", "rediss")
-TRUSTED_PROXIES = _text("TRUSTED_PROXIES") or "127.0.0.1"
+TRUSTED_PROXIES = _text("TRUSTED_PROXIES") or "127.0.0.1,::1"
 
 PUBLIC_URL = _url("URL", "https", "http").rstrip("/").lower()
 if urlsplit(PUBLIC_URL).path:

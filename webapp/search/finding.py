@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cache
 
 from django.db import connection
-from django.db.models import Max, Min
+from django.db.models import F, Func, Max, Min, TextField, Value
+from django.db.models.lookups import Contains
 from django.utils import timezone
 
 from webapp.accounts.models import Team
@@ -59,6 +61,18 @@ def _fragment(form: str) -> str:
     return form if len(form) >= 3 else f" {form} "
 
 
+@cache
+def _has_index_in_ascii() -> bool:
+    """It is made only where the database's locale hides other letters from pg_trgm."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT to_regclass('search_index_in_ascii')")
+        return cursor.fetchone() != (None,)
+
+
+def _in_ascii(form: F | Value) -> Func:
+    return Func(form, function="spelt_in_ascii", output_field=TextField())
+
+
 class _Scope:
     """The lines that a query's filters leave."""
 
@@ -82,6 +96,8 @@ class _Scope:
 
     def _by_pg_trgm(self, column: str, fragment: str, bounds: tuple[int, int], count: int, without: str) -> list[int]:
         lines = self._team.entries.filter(serial__range=bounds, **{f"{column}__contains": fragment})
+        if not fragment.isascii() and _has_index_in_ascii():
+            lines = lines.filter(Contains(_in_ascii(F(column)), _in_ascii(Value(fragment))))
         if self._roles:
             lines = lines.filter(role__in=self._roles)
         if self._added:
