@@ -151,6 +151,25 @@ def test_a_file_that_crashes_its_decoder_every_time(installation):
     assert (lines(api, late, "text"), lines(api, other, "text")) == ([("First page",)], [("Bridge",)])
 
 
+def test_no_file_is_blamed_for_a_bug_or_a_killed_helper(installation, write):
+    installation.env["PYTHONPATH"], installation.expects_tracebacks = str(ROOT / "tests/faulty_decoder"), True
+    crashing, killed, buggy = (pictures.encode(pictures.sign(canvas=(width, 90))) for width in (666, 667, 668))
+    api = installation.start("--workers=0").api()
+    for content in (killed, buggy):
+        reply = api.post("/assets", files={"file": content})
+        assert (reply.status_code, "says nothing of the file" in reply.json()["error"]) == (503, True)
+    assert all(cause in installation.log.read_text() for cause in ("status -9", "the library has dropped"))
+    upload(api, sign("Bridge"))
+
+    for name, content in {"a.png": crashing, "b.png": killed, "c.png": buggy, "d.txt": b"Notes", "e.png": None}.items():
+        write(f"scans/{name}", content)
+    result = installation.run("read", "scans")
+    said = dict(line.split(": ", 1) for line in result.stderr.splitlines() if line.startswith("scans/"))
+    assert (result.returncode, pictures.NOTICE in result.stdout) == (1, True)
+    assert ["damaged" in said[f"scans/{name}.png"] for name in "abc"] == [True, False, False]
+    assert said["scans/d.txt"].startswith("Skipped")
+
+
 def test_the_disk_fills_during_an_upload(installation):
     """The data folder is a small file system that only the server's processes can see."""
     own_mounts = ["unshare", "--user", "--map-root-user", "--mount"]

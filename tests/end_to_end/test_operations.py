@@ -158,7 +158,7 @@ def test_damage_is_named_and_a_bad_backup_restores_nothing(installation, write, 
     manifest, at = json.loads(parts["manifest.json"]), good.index(b"IDAT")
     bad = {
         "not a whole Textsift backup": good[: len(good) // 2],
-        "Bad CRC": good[:at] + b"XXXX" + good[at + 4 :],
+        "cut short, damaged": good[:at] + b"XXXX" + good[at + 4 :],
         "newer Textsift": lessons.zipped(parts | {"manifest.json": json.dumps(manifest | {"format": 2})}),
         "outside the store": lessons.zipped(parts | {"manifest.json": json.dumps(manifest | {"files": {"../x": ""}})}),
     }

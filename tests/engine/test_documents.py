@@ -1,5 +1,6 @@
 import io
 
+import imagecodecs
 import numpy as np
 import pypdfium2
 import pytest
@@ -50,6 +51,12 @@ def keyed_palette():
 
 KINDS = ["JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "BMP", "PPM", "JPEG2000", "TIFF", "PDF"]
 AWKWARD = {
+    "jpeg xl": lambda: imagecodecs.jpegxl_encode(np.asarray(sign())),
+    "jpeg xl in 16 bits": lambda: imagecodecs.jpegxl_encode(np.asarray(sign()) * np.uint16(257), usecontainer=True),
+    "jpeg xl, white on nothing": lambda: imagecodecs.jpegxl_encode(
+        np.asarray(Image.open(io.BytesIO(transparent("white"))))
+    ),
+    "jpeg xl from a jpeg": lambda: imagecodecs.jpegxl_encode_jpeg(encode(sign(), "JPEG")),
     "cmyk jpeg": lambda: encode(sign().convert("CMYK"), "JPEG"),
     "cmyk tiff": lambda: encode(sign().convert("CMYK"), "TIFF"),
     "lab tiff": lambda: encode(sign().convert("LAB"), "TIFF"),
@@ -167,7 +174,17 @@ def tiff_of(pages):
     return encode(page, "TIFF", save_all=True, append_images=[page] * (pages - 1))
 
 
+def jpeg_xl_claiming(width, height):
+    """Each side is stated in 30 bits, and no ratio."""
+    fields = 0b110 | (height - 1) << 3 | 0b11 << 36 | (width - 1) << 38
+    return b"\xff\x0a" + fields.to_bytes(30, "little")
+
+
 REFUSED = {
+    "a dng": (lambda: encode(sign(), "TIFF", tiffinfo={254: 1, 50706: b"\1\4\0\0"}), "camera's raw data"),
+    "another raw file": (lambda: encode(sign(), "TIFF", tiffinfo={254: 1, 330: 8}), "camera's raw data"),
+    "half a jpeg xl": (lambda: imagecodecs.jpegxl_encode(np.asarray(sign()))[:900], "damaged"),
+    "too many pixels in a jpeg xl": (lambda: jpeg_xl_claiming(20_000, 10_001), "20,000 × 10,001 pixels"),
     "empty": (lambda: b"", "is empty"),
     "a web page": (lambda: b"<!doctype html><p>404", "is not a JPEG"),
     "a format that is not on the list": (lambda: encode(sign(), "EPS"), "is not a JPEG"),
@@ -217,3 +234,10 @@ def test_random_damage_gives_a_picture_or_a_cause(saved, kind):
 def test_a_very_long_picture_gets_a_preview_that_a_browser_can_show():
     preview = previews.to_jpeg(Image.new("RGB", (50, 100_000)), previews.PREVIEW_PIXELS)
     assert Image.open(io.BytesIO(preview)).size == (16, 32_000)
+
+
+def test_an_animated_jpeg_xl_gives_its_first_frame_and_says_so(saved, read):
+    frames = np.array([sign(text, canvas=(520, 90)) for text in (NOTICE, "Later")])
+    with open_media(saved(content := imagecodecs.jpegxl_encode(frames))) as document:
+        assert "animated" in document.warnings[0]
+    assert read(content) == [[NOTICE]]

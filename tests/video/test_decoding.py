@@ -38,6 +38,12 @@ KINDS = {
     "MPEG-TS with a late clock": {"kind": "mpegts", "start": 600, "sound": "aac"},
     "MPEG-TS whose clock wraps": {"kind": "mpegts", "start": round(2**33 / 90_000) - 2},
     "MXF": {"kind": "mxf", "codec": "mpeg2video", "max_b_frames": 2},
+    "M2V": {"kind": "mpeg2video", "codec": "mpeg2video", "max_b_frames": 2},
+    "WMV": {"kind": "asf", "codec": "wmv2"},
+    "FLV": {"kind": "flv", "sound": "aac"},
+    "FLV of a live stream": {"kind": "flv", "start": 600, "mux": {"flvflags": "no_duration_filesize"}},
+    "Ogg": {"kind": "ogg", "codec": "libvpx", "options": {"deadline": "realtime"}},
+    "WTV": {"kind": "wtv", "codec": "mpeg2video", "max_b_frames": 2},
 }
 
 
@@ -61,6 +67,18 @@ def test_every_kind_of_file_gives_the_same_cues_and_can_be_entered_anywhere(save
     later = frames_of(path, 2.82, frames[70].bookmark)
     assert [frame.start for frame in later] == pytest.approx([frame.start for frame in frames[70:]])
     assert all((one.luma == other.luma).all() for one, other in zip(later, frames[70:], strict=True))
+
+
+@pytest.mark.parametrize(("kind", "codec", "size"), [("rm", "rv20", (640, 352)), ("dv", "dvvideo", (720, 576))])
+def test_formats_that_allow_only_some_sizes(saved, builtin, kind, codec, size):
+    frames = ((time, image.resize(size)) for time, image in subtitled(DIALOGUE))
+    result = clips.read(saved(encode(frames, kind, codec)), builtin)
+    assert (subtitles(result), result.warnings) == (DIALOGUE, ())
+
+
+def test_a_tag_in_latin_1_is_passed_over(saved):
+    content = encode(subtitled([], 0.4), "matroska", prepare=lambda stream: stream.metadata.update(title="cafX"))
+    assert len(frames_of(saved(content.replace(b"cafX", "café".encode("latin-1"))))) == 10
 
 
 def test_an_animated_gif_is_a_video_whose_frames_may_each_last_long(saved, builtin):
@@ -197,7 +215,7 @@ REFUSED = {
     "no frame decodes": (with_no_good_frame, "No frame"),
     "too wide": (lambda: blank(8200, 16), "8,200 × 16 pixels, over the limit of 8K"),
     "too long": (lambda: blank(64, 64, (0, 25 * 3600)), "25.0 hours, over the limit of 24 hours"),
-    "a kind that is not on the list": (lambda: encode(subtitled([], 0.2), "flv"), "is not a JPEG"),
+    "a kind that is not on the list": (lambda: encode(subtitled([], 0.2), "nut"), "is not a JPEG"),
 }
 
 

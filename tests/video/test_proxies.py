@@ -54,3 +54,29 @@ def test_a_proxy_of_a_damaged_silent_video_keeps_its_times(saved, builtin):
     script = [(0.4, 1.2, clips.DAWN), (4.8, 5.6, clips.BRIDGE)]
     proxy, _ = convert(saved(clips.without(encode(subtitled(script, 6), "mpegts"), 0.45, 0.55)), 2)
     assert clips.subtitles(clips.read(proxy, builtin)) == script
+
+
+@pytest.mark.parametrize("size", [(640, 360), (1920, 1080)])
+@pytest.mark.parametrize(
+    ("pixels", "matrix", "full", "stated"),
+    [
+        ("yuv420p", "ITU709", True, {"colorspace": 1, "color_range": 2}),
+        ("yuv420p", "ITU709", False, {"colorspace": 1, "color_range": 1}),
+        ("yuv422p", "ITU601", True, {"colorspace": 6, "color_range": 2}),
+        ("yuv420p", "by its size", False, {}),
+    ],
+)
+def test_a_proxy_keeps_the_colours(tmp_path, size, pixels, matrix, full, stated):
+    colours = np.array([(24, 24, 24), (220, 30, 30), (20, 200, 60), (240, 240, 240)], np.uint8)
+    bars = av.VideoFrame.from_ndarray(colours.repeat(size[0] // 4, axis=0)[None].repeat(size[1], axis=0))
+    matrix = matrix if stated else "ITU709" if size[1] >= 720 else "ITU601"
+    planes = bars.reformat(format=pixels, dst_colorspace=matrix, dst_color_range="JPEG" if full else "MPEG")
+    planes.colorspace, planes.color_range = stated.get("colorspace", 2), stated.get("color_range", 0)
+    with av.open(str(tmp_path / "bars.mkv"), "w") as out:
+        stream = out.add_stream("ffv1", 25, width=size[0], height=size[1], pix_fmt=pixels, **stated)
+        out.mux([*stream.encode(planes), *stream.encode(None)])
+    with av.open(convert(tmp_path / "bars.mkv", 60)[0]) as proxy:
+        frame = next(proxy.decode(video=0))
+    assert (frame.color_range, frame.colorspace in (1, 6)) == (1, True)
+    shown = frame.to_ndarray(format="rgb24")[9, frame.width // 8 :: frame.width // 4]
+    assert np.abs(shown.astype(int) - colours).max() <= 6

@@ -10,14 +10,18 @@ from pathlib import Path
 from webapp.engine import page_pool
 from webapp.engine.documents import page_warning
 from webapp.engine.media import open_media
+from webapp.engine.model_files import ModelFileError
 from webapp.engine.presets import Preset
 from webapp.engine.results import FileFailure, FileResult, PageResult
-from webapp.engine.unreadable import UnknownKind, UnreadableFile
+from webapp.engine.unreadable import InternalError, UnknownKind, UnreadableFile, blaming_no_file
 from webapp.engine.video import reading
 from webapp.engine.video.decoding import Video
 from webapp.engine.video.limits import Limits
 
-_OTHER_SUFFIXES = (".pdf", ".webp", ".jp2", ".mkv", ".m4v", ".mts", ".m2ts", ".vob", ".mxf")
+_OTHER_SUFFIXES = (
+    *(".pdf", ".webp", ".jp2", ".jxl", ".mkv", ".m4v", ".mts", ".m2ts", ".vob", ".m2v", ".mxf"),
+    *(".wmv", ".flv", ".ogv", ".rm", ".rmvb", ".wtv", ".dv"),
+)
 
 
 @dataclass(frozen=True)
@@ -93,18 +97,19 @@ def _watched(
     name: str, video: Video, preset: Preset, limits: Limits, done: int, advance: Callable[[float], None]
 ) -> FileResult | FileFailure:
     try:
-        return reading.read_whole(name, video, preset, limits, lambda share: advance(done + share))
-    except UnreadableFile as error:
+        with blaming_no_file(ModelFileError):
+            return reading.read_whole(name, video, preset, limits, lambda share: advance(done + share))
+    except (UnreadableFile, InternalError) as error:
         return FileFailure(name, str(error))
 
 
 def _open(source: Input) -> _Opened | Video | FileFailure | Skipped:
     try:
-        with open_media(Path(source.name)) as media:
+        with blaming_no_file(), open_media(Path(source.name)) as media:
             if isinstance(media, Video):
                 return media
             return _Opened(source.name, media.page_count, media.paged, tuple(media.warnings))
-    except UnreadableFile as error:
+    except (UnreadableFile, InternalError) as error:
         if isinstance(error, UnknownKind) and not source.named and not is_named_like_media(source.name):
             return Skipped(source.name)
         return FileFailure(source.name, str(error))
@@ -114,7 +119,7 @@ def _result(file: _Opened, outcomes: Sequence[page_pool.Outcome], preset: Preset
     pages = tuple(outcome for outcome in outcomes if isinstance(outcome, PageResult))
     if not pages:
         return FileFailure(file.file, str(outcomes[0]))
-    lost = (page_warning(n, outcome) for n, outcome in enumerate(outcomes, 1) if isinstance(outcome, UnreadableFile))
+    lost = (page_warning(n, outcome) for n, outcome in enumerate(outcomes, 1) if isinstance(outcome, Exception))
     return FileResult(file.file, file.paged, preset.model_names, pages, (*file.warnings, *lost))
 
 

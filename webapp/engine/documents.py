@@ -1,7 +1,9 @@
 """Open a picture or PDF by its content, and decode its pages one at a time."""
 
+import logging
 import math
 import struct
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,8 +13,11 @@ import pillow_heif
 import pypdfium2
 from PIL import Image, TiffImagePlugin, UnidentifiedImageError
 
+from webapp.engine import jpeg_xl
 from webapp.engine.display import Source, as_displayed
 from webapp.engine.unreadable import Readable, UnknownKind, UnreadableFile, open_file
+
+logger = logging.getLogger(__name__)
 
 MAX_PIXELS = 200_000_000
 MAX_PAGES = 2000
@@ -21,6 +26,11 @@ _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "BMP", "PPM", "JPEG200
 _TOO_MANY_PIXELS = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 _TOO_MANY_PAGES = f"The file has more than {MAX_PAGES:,} pages."
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101  # a TIFF tag, and its bits for images that are no page
+_SUB_IMAGES, _DNG_VERSION = 330, 50706  # TIFF tags
+_CANON_RAW = b"CR\x02"  # after a TIFF's header
+_RAW = "The file is a camera's raw data, which Textsift cannot develop. Export it as a JPEG or a TIFF."
+_ANIMATED = "The picture is animated, and only its first frame was read."
+_DAMAGED = "The file is damaged or cut short. Copy or export it again."
 
 # Decoders report bad data with exceptions of all these kinds.
 _DECODER_ERRORS = (
@@ -45,7 +55,7 @@ Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-def page_warning(number: int, error: UnreadableFile) -> str:
+def page_warning(number: int, error: Exception) -> str:
     return f"Page {number} was not read. {error}"
 
 
@@ -73,9 +83,11 @@ def read_document(file: BinaryIO) -> Iterator[Document]:
         yield document
 
 
-def _identify(file: BinaryIO) -> "_Picture | _Pdf":
+def _identify(file: BinaryIO) -> "_Picture | _JpegXl | _Pdf":
     head = file.read(1024)  # a PDF's signature may be anywhere in these
     file.seek(0)
+    if head.startswith(jpeg_xl.SIGNATURES):
+        return _JpegXl(file)
     try:
         image = Image.open(file, formats=_FORMATS)
     except UnidentifiedImageError:
@@ -84,7 +96,16 @@ def _identify(file: BinaryIO) -> "_Picture | _Pdf":
         raise UnknownKind from None
     if image.format == "GIF" and getattr(image, "is_animated", False):
         raise UnknownKind("An animated GIF is a video.")
+    if isinstance(image, TiffImagePlugin.TiffImageFile) and _is_raw(image, head):
+        raise UnreadableFile(_RAW)
     return _Picture(image)
+
+
+def _is_raw(image: TiffImagePlugin.TiffImageFile, head: bytes) -> bool:
+    """A raw file is built like a TIFF, and all that a TIFF decoder finds in it is a preview."""
+    tags = image.tag_v2
+    hides_its_picture = _SUB_IMAGES in tags and tags.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK
+    return bool(hides_its_picture) or _DNG_VERSION in tags or head[8:].startswith(_CANON_RAW)
 
 
 @contextmanager
@@ -96,7 +117,21 @@ def _decoding() -> Iterator[None]:
     except _DECODER_ERRORS as error:
         if isinstance(error, pypdfium2.PdfiumError) and error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
             raise UnreadableFile("The PDF is protected by a password.") from error
-        raise UnreadableFile(f"The file is damaged or cut short ({str(error).strip().rstrip('.')}).") from error
+        if _is_our_mistake(error):
+            raise
+        logger.info("A decoder refused a file: %r", error)
+        raise UnreadableFile(_DAMAGED) from error
+
+
+def _is_our_mistake(error: Exception) -> bool:
+    """These kinds mean bad data only where a decoder raised them. Raised by our own lines, they mean a bug."""
+    *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+    return isinstance(error, TypeError | LookupError) and innermost.f_globals["__name__"].startswith("webapp.")
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise UnreadableFile(f"The picture has {width:,} × {height:,} pixels, {_TOO_MANY_PIXELS}.")
 
 
 class _Picture:
@@ -110,7 +145,7 @@ class _Picture:
             self._add_page()
             # The further pictures in a camera's JPEG are previews and depth maps.
             if image.format != "MPO" and getattr(image, "is_animated", False):
-                self.warnings.append("The picture is animated, and only its first frame was read.")
+                self.warnings.append(_ANIMATED)
         self.page_count = len(self._frames)
         self.paged = self.page_count > 1
 
@@ -133,9 +168,7 @@ class _Picture:
             self._add_page()
 
     def _add_page(self) -> None:
-        width, height = self._image.size
-        if width * height > MAX_PIXELS:
-            raise UnreadableFile(f"The picture has {width:,} × {height:,} pixels, {_TOO_MANY_PIXELS}.")
+        _check_size(*self._image.size)
         if len(self._frames) == MAX_PAGES:
             raise UnreadableFile(_TOO_MANY_PAGES)
         self._frames.append(self._image.tell())
@@ -147,6 +180,22 @@ class _Picture:
 
     def close(self) -> None:
         self._image.close()
+
+
+class _JpegXl:
+    page_count, paged = 1, False
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, header = file, jpeg_xl.read_header(file)
+        _check_size(header.width, header.height)
+        self.warnings = [_ANIMATED] if header.is_animated else []
+
+    def page(self, number: int) -> Source:
+        with _decoding():
+            return as_displayed(jpeg_xl.decode(self._file))
+
+    def close(self) -> None:
+        pass
 
 
 class _Pdf:

@@ -12,7 +12,7 @@ from webapp.engine.display import Source
 from webapp.engine.media import open_media
 from webapp.engine.previews import THUMBNAIL_PIXELS, to_jpeg
 from webapp.engine.sandbox import Sandbox
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.unreadable import UnreadableFile, blaming_no_file
 from webapp.engine.video.decoding import Video
 from webapp.engine.video.frames import Cut
 from webapp.engine.video.limits import WHOLE
@@ -30,17 +30,9 @@ class Inspection:
 
 
 def inspect(path: Path) -> Inspection:
-    """Raises UnreadableFile unless the file is within the limits and one of its pages or frames decodes."""
-    return _sandbox.call(_guarded, path.absolute())
-
-
-def _guarded(path: Path) -> Inspection:
-    try:
-        return _examine(path)
-    except UnreadableFile:
-        raise
-    except Exception as error:
-        raise UnreadableFile("The decoder failed on this file, which is probably damaged.") from error
+    """Raises UnreadableFile unless the file is within the limits and a page or frame decodes. Raises InternalError."""
+    with blaming_no_file():
+        return _sandbox.call(_examine, path.absolute())
 
 
 def _examine(path: Path) -> Inspection:

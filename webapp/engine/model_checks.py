@@ -8,6 +8,7 @@ import numpy as np
 
 from webapp.engine.model_files import NETWORK, ModelFile
 from webapp.engine.training.settings import Settings
+from webapp.engine.unreadable import Invalid
 
 _PRESETS = ("", "pretrained", "builtin", "classic")
 _TRIED = 20  # lines
@@ -20,7 +21,7 @@ def examine(file: ModelFile) -> dict[str, Any]:
 
     with file.open("verifier", "glyphs", "lines") as (manifest, parts):
         if not str.isprintable(manifest["name"]) or model_kinds.own_preset(file) not in _PRESETS:
-            raise ValueError("its name or its preset is not valid")
+            raise Invalid("its name or its preset is not valid")
         if NETWORK in parts:
             _refuse_outside_files(bytes(parts[NETWORK]))
         samples, started = rehearsal.lines()[:_TRIED], time.process_time()
@@ -29,7 +30,7 @@ def examine(file: ModelFile) -> dict[str, Any]:
         else:
             values = [outcome.confidence for outcome in readers.outcomes(file, samples, range(_TRIED), 1)]
         if not np.isfinite(values).all():
-            raise ValueError("its scores are not numbers")
+            raise Invalid("its scores are not numbers")
         summary: dict[str, Any] = {"milliseconds": round(1000 * (time.process_time() - started) / _TRIED, 2)}
         if "settings" in (training := manifest.get("training", {})):
             summary |= {"settings": asdict(Settings(**training["settings"])), "method": str(training["method"])}
@@ -47,10 +48,10 @@ def _refuse_outside_files(network: bytes) -> None:
     try:
         pending: list[Any] = [onnx.load_from_string(network)]
     except DecodeError as error:
-        raise ValueError("its network cannot be loaded") from error
+        raise Invalid("its network cannot be loaded") from error
     while pending:
         if isinstance(part := pending.pop(), onnx.TensorProto) and part.external_data:
-            raise ValueError("its network refers to other files")
+            raise Invalid("its network refers to other files")
         for field, value in part.ListFields():
             if field.message_type:
                 pending += [value] if hasattr(value, "ListFields") else value

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import logging
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -14,7 +15,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.lib.npyio import NpzFile
 
-from webapp.engine.unreadable import Readable
+from webapp.engine.unreadable import Invalid, Readable
+
+logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 NETWORK, WORDS = "network.onnx", "words"  # parts
@@ -92,4 +95,7 @@ class ModelFile:
                     raise ModelFileError(f"{self.origin} holds a {manifest['kind']} model, not a {needed} model.")
                 yield manifest, parts
         except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
-            raise ModelFileError(f"{self.origin} is not a model that Textsift can use: {error}") from error
+            logger.info("A model file was refused: %r", error)
+            cause = error if isinstance(error, Invalid) else "it is cut short, damaged or of another kind"
+            advice = "Download or train it again."
+            raise ModelFileError(f"{self.origin} is not a model that Textsift can use: {cause}. {advice}") from error

@@ -19,6 +19,7 @@ from webapp.engine import acceptance
 from webapp.engine.model_files import NETWORK, WORDS, ModelFile
 from webapp.engine.network_locator import NetworkLocator
 from webapp.engine.stages import Reader
+from webapp.engine.unreadable import Invalid
 
 Training = Mapping[str, object]  # what the manifest records of how a model was made
 
@@ -120,7 +121,7 @@ def load_line_reader(file: ModelFile, threads: int) -> LineReader:
         adapter = Adapter(Perceptron.from_arrays(parts, "adapter"), parts["codes"]) if "codes" in parts else None
         fits = network.output_size <= len(classes) if adapter else network.output_size == len(classes)
         if not fits or max(map(len, classes)) > 1:
-            raise ValueError("its alphabet does not fit its network")
+            raise Invalid("its alphabet does not fit its network")
         return LineReader(network, classes, DIETS[manifest["diet"]], _words(parts), adapter)
 
 
@@ -144,7 +145,7 @@ def load_taught_reader(file: ModelFile) -> TaughtReader:
             shipped.words,
         )
         if taught.classify(np.zeros((1, SIDE, SIDE), np.float32)).shape[1] != len(taught.alphabet) + 1:
-            raise ValueError("its alphabet does not fit its classifier")
+            raise Invalid("its alphabet does not fit its classifier")
         return TaughtReader(taught, float(about["handicap"]))
 
 

@@ -46,4 +46,4 @@ def _stage(folder: Path) -> Iterator[tuple[str, dict[str, Any], bytes]]:
     except OSError as error:
         raise ModelFileError(f"{error.filename} cannot be opened: {error.strerror}.") from error
     except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
-        raise ModelFileError(f"{folder / SETTINGS} does not hold this stage's settings: {error!r}") from error
+        raise ModelFileError(f"{folder / SETTINGS} does not hold this stage's settings. Download it again.") from error

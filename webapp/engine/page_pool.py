@@ -1,6 +1,7 @@
 """Read pages on every core: a process for each, since Python runs much of the work and PDFium allows no threads."""
 
 import multiprocessing
+import sys
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -11,15 +12,23 @@ from pathlib import Path
 
 from webapp.engine import presets
 from webapp.engine.documents import Document, open_document
+from webapp.engine.model_files import ModelFileError
 from webapp.engine.results import PageResult
 from webapp.engine.sandbox import follow_the_parent
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.unreadable import InternalError, UnreadableFile, blaming_no_file, cause_of_death
 
 Page = tuple[str, int]  # a file's name, and a page's number from 1
-Outcome = PageResult | UnreadableFile
+Outcome = PageResult | UnreadableFile | InternalError
 
 _MOST_PROCESSES = 8
 _AHEAD = 8  # pages for each process, so that one slow page leaves no core idle
+# A forked process shares the models that are loaded. On macOS, forking is not safe.
+_CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+class _ProcessDied(Exception):
+    def __init__(self, exit_code: int | None) -> None:
+        self.exit_code = exit_code
 
 
 def read_pages(pages: Iterator[Page], preset: presets.Preset) -> Generator[Outcome, None, None]:
@@ -34,11 +43,11 @@ def read_pages(pages: Iterator[Page], preset: presets.Preset) -> Generator[Outco
         try:
             yield from _pooled(waiting, pages, preset, count)
             return
-        except BrokenProcessPool:  # any of the pages in hand may be to blame, so the first is tried alone
+        except _ProcessDied:  # any of the pages in hand may be to blame, so the first is tried alone
             try:
                 yield from _pooled(deque([waiting.popleft()]), iter(()), preset, 1)
-            except BrokenProcessPool:
-                yield UnreadableFile("Reading it crashed: the file may be damaged, or memory may have run out.")
+            except _ProcessDied as death:
+                yield cause_of_death(death.exit_code)
 
 
 def _pooled(waiting: deque[Page], more: Iterator[Page], preset: presets.Preset, count: int) -> Iterator[Outcome]:
@@ -57,13 +66,19 @@ def _pooled(waiting: deque[Page], more: Iterator[Page], preset: presets.Preset, 
 
 @contextmanager
 def _pool(preset: presets.Preset, count: int) -> Iterator[ProcessPoolExecutor]:
-    others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(count, initializer=_start, initargs=(preset, presets.cores() // count)) as pool:
-        try:
-            yield pool
-        finally:  # after Ctrl-C, the pages in hand are not waited for
-            for process in set(multiprocessing.active_children()) - others:
-                process.kill()
+    """Raises _ProcessDied."""
+    others, own = set(multiprocessing.active_children()), set()
+    try:
+        with ProcessPoolExecutor(count, _CONTEXT, _start, (preset, presets.cores() // count)) as pool:
+            try:
+                pool.submit(int)  # which starts the first process
+                own = set(multiprocessing.active_children()) - others
+                yield pool
+            finally:  # after Ctrl-C, the pages in hand are not waited for
+                for process in set(multiprocessing.active_children()) - others:
+                    process.kill()
+    except BrokenProcessPool as error:
+        raise _ProcessDied(own.pop().exitcode if own else None) from error
 
 
 class _PageReader:
@@ -77,13 +92,14 @@ class _PageReader:
     def read(self, page: Page) -> Outcome:
         name, number = page
         try:
-            if name not in self._open:
-                self._open.clear()
-                self._closer.close()
-                self._open[name] = self._closer.enter_context(open_document(Path(name)))
-            return self._pipeline.read(self._open[name].page(number), number)
-        except UnreadableFile as error:
-            return UnreadableFile(str(error))
+            with blaming_no_file(ModelFileError):
+                if name not in self._open:
+                    self._open.clear()
+                    self._closer.close()
+                    self._open[name] = self._closer.enter_context(open_document(Path(name)))
+                return self._pipeline.read(self._open[name].page(number), number)
+        except (UnreadableFile, InternalError) as error:
+            return type(error)(str(error))  # without its traceback, which holds the page
 
 
 _reader: _PageReader  # in a process of the pool

@@ -20,6 +20,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import Team, User
 from webapp.assets import store
+from webapp.engine.unreadable import Invalid
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.jobs.outages import Refused
@@ -119,16 +120,17 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(path) as archive:
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
-        raise Refused(f"{path} is not a whole Textsift backup: {error}") from error
+        cause = error if isinstance(error, Invalid) else "it is cut short, damaged or of another kind"
+        raise Refused(f"{path} is not a whole Textsift backup: {cause}. Copy it again, or use another.") from error
 
 
 def _restore_file(archive: zipfile.ZipFile, name: str, digest: str) -> None:
     if name.startswith("/") or ".." in PurePosixPath(name).parts:
-        raise ValueError(f"it names a file outside the store, {name!r}")
+        raise Invalid(f"it names a file outside the store, {name!r}")
     with store.scratch() as made:
         _extract(archive, f"{_FILES}/{name}", made)
         if store.checksum(made) != digest:
-            raise ValueError(f"{name} has the wrong checksum")
+            raise Invalid(f"{name} has the wrong checksum")
         store.put(name, made)
 
 

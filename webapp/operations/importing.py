@@ -15,7 +15,7 @@ from webapp.assets.models import Imported
 from webapp.detections import library
 from webapp.engine import batch
 from webapp.engine.inspection import inspect
-from webapp.engine.unreadable import UnknownKind, UnreadableFile, open_file
+from webapp.engine.unreadable import InternalError, UnknownKind, UnreadableFile, open_file
 
 _BLOCK_BYTES = 1 << 20
 
@@ -48,7 +48,7 @@ def take(path: Path, folder: Path, team: Team) -> Outcome:
                 return Outcome("refused", library.too_large_message())
             name = os.fsencode(Path(folder.resolve().name, path.relative_to(folder))).decode(errors="replace")
             asset, is_new = library.upload(_blocks(file), name, team)
-    except UnreadableFile as error:
+    except (UnreadableFile, InternalError) as error:
         is_other = isinstance(error, UnknownKind) and not batch.is_named_like_media(path.name)
         return (
             Outcome("skipped", "Skipped: not a picture, PDF or video.") if is_other else Outcome("refused", str(error))

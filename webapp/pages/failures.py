@@ -6,6 +6,7 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from webapp.engine.unreadable import InternalError
 from webapp.jobs.outages import DISK_FULL, StoreUnreachable, is_disk_full
 
 
@@ -13,7 +14,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     error, status, cause = sys.exception(), 500, "The server could not finish this request. Its log has the details."
     if is_disk_full(error):
         status, cause = 507, DISK_FULL
-    elif isinstance(error, StoreUnreachable):
+    elif isinstance(error, StoreUnreachable | InternalError):
         status, cause = 503, str(error)
     elif isinstance(error, OperationalError):
         status, cause = 503, "The database is busy or cannot be reached. Try again."

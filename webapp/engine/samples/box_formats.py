@@ -9,6 +9,7 @@ from typing import Any
 from webapp.engine.samples.bundles import Bundle
 from webapp.engine.samples.labels import Label, Labelled, at, upright
 from webapp.engine.samples.sample import DatasetError
+from webapp.engine.unreadable import Invalid
 
 # A spreadsheet that saves the file again puts its cells in quotation marks.
 PADDLE_ROW = re.compile(r'"?([^\t]+?)"?\t\s*("?)(\[\s*(?:\{.*)?\])\2\s*')
@@ -29,7 +30,7 @@ def paddle(bundle: Bundle, name: str) -> Iterator[Labelled]:
     for where, text in bundle.rows(name):
         with at(where):
             if not (row := PADDLE_ROW.fullmatch(text)):
-                raise ValueError("a row needs a picture's name, a tab, and a JSON list of boxes")
+                raise Invalid("a row needs a picture's name, a tab, and a JSON list of boxes")
             boxes = json.loads(row[3].replace('""', '"') if row[2] else row[3])
             labels = [Label.checked(b["transcription"], b["points"], b.get("difficult", False), where) for b in boxes]
             yield Labelled(bundle.find(row[1], name), labels)
@@ -49,7 +50,7 @@ def coco(bundle: Bundle, name: str) -> Iterator[Labelled]:
     for number, mark in enumerate(marks, 1):
         with at(where := f"{name}, annotation {number}"):
             if mark["image_id"] not in labels:
-                raise ValueError(f"no image has the id {mark['image_id']}")
+                raise Invalid(f"no image has the id {mark['image_id']}")
             labels[mark["image_id"]].append(_coco_label(mark, categories, where))
     for number, image in enumerate(images, 1):
         with at(f"{name}, image {number}"):
@@ -85,7 +86,7 @@ def icdar(bundle: Bundle, name: str) -> Iterator[Labelled]:
             if row is None or re.match(
                 rf"{_NUMBER}\s*[,;]\s*\d+\s*[,;]", row[5] if len(row.groups()) == 5 and row[5] else ""
             ):
-                raise ValueError("a row needs four or eight numbers, and then the text")
+                raise Invalid("a row needs four or eight numbers, and then the text")
             *numbers, words = row.groups("")
             values = [float(number) for number in numbers]
             points = upright(*values) if len(values) == 4 else [values[at : at + 2] for at in range(0, 8, 2)]

@@ -12,9 +12,10 @@ from itertools import islice
 from pathlib import Path
 
 from webapp.engine.samples.sample import DatasetError
+from webapp.engine.unreadable import Invalid
 
 MOST_ENTRIES, MOST_BYTES, LARGEST_FILE = 1_000_000, 20 * 10**9, 500 * 10**6
-_PICTURES = ".jpg .jpeg .png .gif .webp .avif .heic .heif .bmp .ppm .pgm .pbm .jp2 .tif .tiff"
+_PICTURES = ".jpg .jpeg .png .gif .webp .avif .heic .heif .bmp .ppm .pgm .pbm .jp2 .jxl .tif .tiff"
 PICTURE_SUFFIXES = tuple(_PICTURES.split())
 _DROPPINGS = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
@@ -70,7 +71,7 @@ class Bundle:
         base = posixpath.basename(name).casefold()
         found = self._by_base.get(base) or [n for end in PICTURE_SUFFIXES for n in self._by_base.get(base + end, ())]
         if not found:
-            raise ValueError(f"{name} is missing")
+            raise Invalid(f"{name} is missing")
 
         def nearness(other: str) -> tuple[int, int]:
             parts = other.split("/")
@@ -79,7 +80,7 @@ class Bundle:
 
         best, *others = sorted(found, key=nearness, reverse=True)
         if others and nearness(others[0]) == nearness(best):
-            raise ValueError(f"{name} could be {best} or {others[0]}")
+            raise Invalid(f"{name} could be {best} or {others[0]}")
         return best
 
 

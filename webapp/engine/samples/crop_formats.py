@@ -10,6 +10,7 @@ from webapp.engine.exports import from_cell
 from webapp.engine.samples.bundles import PICTURE_SUFFIXES, Bundle, is_picture
 from webapp.engine.samples.labels import UNREADABLE, Label, Labelled, at
 from webapp.engine.samples.sample import DatasetError
+from webapp.engine.unreadable import Invalid
 
 _NAME = rf"""\.(?i:{"|".join(suffix[1:] for suffix in PICTURE_SUFFIXES)})"""
 NAMES_A_PICTURE = re.compile(rf'{_NAME}"?(?:[\t,;| ]|$)')
@@ -35,7 +36,7 @@ def table(bundle: Bundle, name: str) -> Iterator[Labelled]:
     for where, cells in body:
         with at(where):
             if len(cells) <= max(picture, text_at):
-                raise ValueError("a row needs a picture's name and its text")
+                raise Invalid("a row needs a picture's name and its text")
             spill = max(len(cells) - width, 0)  # delimiters in the text, with no quotation marks around it
             text = delimiter.join(cells[text_at : text_at + spill + 1] if spill else [cells[text_at]])
             if spill and not is_quoted and (quoted := _QUOTED.fullmatch(text)):
@@ -77,7 +78,7 @@ def _cells(row: str, delimiter: str, is_quoted: bool) -> list[str]:
     try:
         return next(csv.reader([row.rstrip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error as error:
-        raise ValueError('a quotation mark is out of place. Put the text in "…", and double those in it') from error
+        raise Invalid('a quotation mark is out of place. Put the text in "…", and double those in it') from error
 
 
 def _layout(header: Sequence[str], body: Sequence[tuple[str, list[str]]]) -> tuple[int, int, int]:

@@ -16,7 +16,7 @@ from webapp.engine.samples import box_formats, crop_formats, cutting
 from webapp.engine.samples.bundles import Bundle, is_picture
 from webapp.engine.samples.labels import Label, Labelled, at, upright
 from webapp.engine.samples.sample import CHARACTERS, KINDS, LINES, REGIONS, DatasetError, Sample, as_label
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.unreadable import Invalid, UnreadableFile
 
 Parser = Callable[[Bundle, str], Iterator[Labelled]]
 _PARSERS: tuple[Parser, ...] = (  # a tool may write its labels in several ways; the first of these is taken
@@ -98,7 +98,7 @@ def _relabelled(each: Labelled, kind: str) -> Labelled:
     for label in each.labels:
         with at(label.where):
             if each.exact in KINDS and each.exact != kind and REGIONS in (each.exact, kind):
-                raise ValueError(f"this was exported from a dataset of {each.exact}, which gives no {kind}")
+                raise Invalid(f"this was exported from a dataset of {each.exact}, which gives no {kind}")
             is_literal = each.exact == kind or not label.polygon
             if label.ignored or not (is_literal or label.text.strip()):
                 labels.append(replace(label, ignored=label.ignored or kind != REGIONS))
@@ -130,8 +130,8 @@ def _corners(picture: Picture, label: Label) -> np.ndarray | None:
     polygon: Sequence[Sequence[float]] = label.polygon or upright(0, 0, picture.width, picture.height)
     points = np.array(polygon, float)
     if not label.ignored and label.polygon and points.max() <= 1:
-        raise ValueError("the corners must be in pixels, and these look like shares of the picture")
+        raise Invalid("the corners must be in pixels, and these look like shares of the picture")
     if not label.ignored and (points.max(axis=0) <= 0).any() | (points.min(axis=0) >= picture.source.size).any():
-        raise ValueError(f"the box lies outside the picture, which is {picture.width} × {picture.height}")
+        raise Invalid(f"the box lies outside the picture, which is {picture.width} × {picture.height}")
     corners = geometry.as_rectangle(points.clip(0, picture.source.size))
     return corners if min(geometry.height(corners), geometry.length(corners)) >= 2 else None

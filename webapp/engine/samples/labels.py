@@ -1,5 +1,6 @@
 """What a file of labels says, whatever its format."""
 
+import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from typing import Any
 
 from webapp.engine.results import Polygon
 from webapp.engine.samples.sample import DatasetError
+from webapp.engine.unreadable import Invalid
 
 UNREADABLE = "###"  # ICDAR's text for a word that is to be ignored
 _FARTHEST = 10**6  # pixels
@@ -27,9 +29,9 @@ class Label:
         """Raises TypeError or ValueError."""
         polygon = [[float(x), float(y)] for x, y in points]
         if not all(math.isfinite(value) and abs(value) < _FARTHEST for corner in polygon for value in corner):
-            raise ValueError("a corner is not a finite number of pixels")
+            raise Invalid("a corner is not a finite number of pixels")
         if len(polygon) < 3 or not isinstance(text, str) or ignored not in (True, False):
-            raise ValueError("a word needs a polygon of three corners or more, a text, and true or false for ignore")
+            raise Invalid("a word needs a polygon of three corners or more, a text, and true or false for ignore")
         return cls(text, polygon, bool(ignored) or text.strip() == UNREADABLE, where)
 
 
@@ -50,8 +52,12 @@ def at(where: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise DatasetError(f"{where}: the field {error} is missing.") from error
+    except Invalid as error:
+        raise DatasetError(f"{where}: {error}.") from error
+    except json.JSONDecodeError as error:
+        raise DatasetError(f"{where}: the JSON is broken or cut short, at character {error.pos + 1:,}.") from error
     except (AttributeError, IndexError, OverflowError, RecursionError, TypeError, ValueError) as error:
-        raise DatasetError(f"{where}: {str(error).rstrip('.')}.") from error
+        raise DatasetError(f"{where}: a value is missing or of the wrong kind, such as a word for a number.") from error
 
 
 def upright(left: float, top: float, right: float, bottom: float) -> Polygon:

@@ -10,6 +10,7 @@ from recognizer.crops import Frame, Region
 from webapp.engine import geometry, lines
 from webapp.engine.picture import Picture
 from webapp.engine.results import Polygon
+from webapp.engine.unreadable import Invalid
 
 REGIONS, CHARACTERS, LINES = KINDS = ("regions", "characters", "lines")
 TEXT, NOT_TEXT = "text", "not text"
@@ -70,14 +71,14 @@ def as_label(kind: str, text: str) -> str:
     label = " ".join(unicodedata.normalize("NFC", text).split())
     if kind == REGIONS:
         if (name := "".join(filter(str.isalnum, label.lower()))) not in _NAMES:
-            raise ValueError(f"a region's label must be “{TEXT}” or “{NOT_TEXT}”, and this is “{label[:40]}”")
+            raise Invalid(f"a region's label must be “{TEXT}” or “{NOT_TEXT}”, and this is “{label[:40]}”")
         return _NAMES[name]
     if not label:
-        raise ValueError("the label is empty")
+        raise Invalid("the label is empty")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in label):
-        raise ValueError("the label holds a control character")
+        raise Invalid("the label holds a control character")
     if kind == CHARACTERS and len(label) > 1:
-        raise ValueError(f"a character's label must be one character, and this is “{label[:40]}”")
+        raise Invalid(f"a character's label must be one character, and this is “{label[:40]}”")
     if len(label) > LONGEST_LABEL:
-        raise ValueError(f"the label is longer than {LONGEST_LABEL} characters")
+        raise Invalid(f"the label is longer than {LONGEST_LABEL} characters")
     return label

@@ -16,10 +16,12 @@ MAX_SIDE, MAX_PIXELS = 8192, 8192 * 4320
 MAX_SECONDS = 24 * 3600
 
 _OPTIONS = {
-    "format_whitelist": "mov,matroska,avi,mpeg,mpegts,mxf,gif",
+    "format_whitelist": "mov,matroska,avi,mpeg,mpegts,mpegvideo,mxf,gif,asf,flv,live_flv,ogg,rm,wtv,dv",
     "protocol_whitelist": "none",  # or a playlist that is named .mp4 could read other files
     "fflags": "+genpts+sortdts",  # the second makes an AVI follow its index, so that damage does not shift its clock
 }
+# Without this, a tag that is not UTF-8 stops PyAV 18, the last for Python 3.11. Later ones lack the option.
+_LENIENCE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
 _PICTURE_BRANDS = (b"mif1", b"msf1", b"miaf", b"avif", b"heic")  # of HEIC and AVIF, which are built like MP4
 _READ_BYTES = 1 << 18
 _LATEST_STEP, _EARLIEST_STEP = 60.0, -0.5  # seconds between packets; beyond these, a stream's clock was reset
@@ -49,7 +51,7 @@ def open_container(path: Readable) -> Iterator["Container"]:
         try:
             options = {"max_pixels": str(2 * MAX_PIXELS)}  # probing decodes a frame, before any limit can be checked
             opened = av.open(
-                file, "r", None, options, dict(_OPTIONS), metadata_errors="replace", buffer_size=_READ_BYTES
+                file, "r", options=options, container_options=dict(_OPTIONS), buffer_size=_READ_BYTES, **_LENIENCE
             )
         except (av.FFmpegError, OSError) as error:
             if head[4:8] == b"ftyp":
@@ -86,8 +88,10 @@ class Container:
     def _stated_duration(self) -> float | None:
         if self.kind == "avi" and self.pictures.frames:  # FFmpeg shortens the duration of one that is cut short
             return float(self.pictures.frames * (self.pictures.time_base or 0))
+        if self.kind == "mpegvideo":  # FFmpeg only guesses, from the bit rate
+            return None
         seconds = (self._opened.duration or 0) / av.time_base
-        if self.kind == "matroska":  # it states when it ends
+        if self.kind in ("matroska", "flv"):  # these state when they end
             seconds -= self.start
         return seconds if seconds > 0 and (seconds <= MAX_SECONDS or not self.is_stream) else None
 

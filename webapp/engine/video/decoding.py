@@ -22,6 +22,8 @@ _MOST_HELD_BYTES = 64_000_000  # of packets, while looking for the key frame to 
 _NEAR = 1.0  # seconds between missing data and the gap that it explains
 _SHORTFALL = 1.0  # seconds; a file that ends this much sooner than it says is cut short
 _LATE = 0.1  # seconds; browsers disagree on the clock of a file that starts later
+UNSTATED_MATRIX, _BT_709, _BT_601 = 2, 1, 6  # colour matrices, as H.273 numbers them
+_HIGH_DEFINITION = 720  # rows
 _NO_FRAME = "No frame of the video can be decoded. The file is damaged, or protected against copying."
 
 # By container: its type, and the codecs of picture and sound that every browser plays in it.
@@ -43,6 +45,7 @@ class Video:
     duration: float | None  # as the file states it
     has_sound: bool
     browser_type: str  # empty unless browsers play the file as it is
+    matrix: int  # the colour matrix of those of its frames that state none
 
     @property
     def size(self) -> tuple[int, int]:
@@ -89,7 +92,13 @@ def open_video(path: Readable) -> Video:
         display = Display.of(first.picture, stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio)
         duration = container.duration and max(container.start + container.duration - origin, _USUAL_STEP)
         browser_type = _browser_type(container, first.picture, display) if abs(origin) < _LATE else ""
-        return Video(path, display, origin, duration, container.sound is not None, browser_type)
+        return Video(path, display, origin, duration, container.sound is not None, browser_type, _matrix(first.picture))
+
+
+def _matrix(picture: av.VideoFrame) -> int:
+    """Players go by the size where the file states none. Where it states one, FFmpeg's filters convert to BT.601."""
+    is_unstated = picture.colorspace == UNSTATED_MATRIX and picture.format.name.startswith(("yuv4", "nv"))
+    return _BT_709 if is_unstated and picture.height >= _HIGH_DEFINITION else _BT_601
 
 
 def _browser_type(container: Container, picture: av.VideoFrame, display: Display) -> str:

@@ -15,10 +15,11 @@ import av
 import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
+from av.video.reformatter import ColorRange
 
 from webapp.engine.unreadable import Readable
 from webapp.engine.video.container import Bookmark
-from webapp.engine.video.decoding import Video
+from webapp.engine.video.decoding import UNSTATED_MATRIX, Video
 from webapp.engine.video.frames import Cut, Frame
 from webapp.engine.video.limits import WHOLE
 
@@ -53,13 +54,31 @@ def write_part(
                         "bookmark": frame.bookmark and asdict(frame.bookmark),
                     }
                     break
-                picture, written = frame.picture, True
+                picture = _in_studio_range(frame.picture)
+                if not written:
+                    _describe_colours(stream, picture, video)
+                written = True
                 picture.pts, picture.time_base = round((frame.start + _LEAD_SECONDS) * _TICKS), Fraction(1, _TICKS)
                 picture.pict_type = PictureType.NONE
                 out.mux(stream.encode(picture))
         out.mux(stream.encode(None))
         heard = sound.finish() if sound else 0
     return following and {**following, "heard": heard}
+
+
+def _in_studio_range(picture: av.VideoFrame) -> av.VideoFrame:
+    """Some players take every H.264 picture to run from 16 to 235, whatever it states."""
+    if picture.color_range != ColorRange.JPEG:
+        return picture
+    return picture.reformat(src_color_range=ColorRange.JPEG, dst_color_range=ColorRange.MPEG)
+
+
+def _describe_colours(stream: av.VideoStream, picture: av.VideoFrame, video: Video) -> None:
+    """Where no matrix is stated, players go by the size, and the copy's is not the original's."""
+    codec = stream.codec_context
+    codec.color_range = ColorRange.MPEG
+    codec.colorspace = video.matrix if picture.colorspace == UNSTATED_MATRIX else picture.colorspace
+    codec.color_primaries, codec.color_trc = picture.color_primaries, picture.color_trc
 
 
 class _Sound:
