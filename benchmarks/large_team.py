@@ -114,12 +114,14 @@ def main(count: int) -> None:
     from django.test.utils import CaptureQueriesContext
 
     from webapp.accounts.enrolment import enrol
+    from webapp.operations import cleaning
 
     call_command("migrate", verbosity=0)
     membership = enrol("reviewer", "Archive", "admin", None)
     sample, client = fill(membership, count), Client(headers={"Host": "localhost"})
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")  # as it would have done by itself while the lines came in
+    cleaning.refresh_statistics()  # as a server does every hour
     client.force_login(membership.user, "django.contrib.auth.backends.ModelBackend")
     assets = [str(pk) for pk in membership.team.assets.values_list("pk", flat=True)[:REQUESTS]]
     narrowings: list[dict[str, Any]] = [{}, {"role": "scene"}, {"lowest": 90, "highest": 95}, {"state": "corrected"}]
@@ -132,13 +134,16 @@ def main(count: int) -> None:
         "review/": [{}] * 20,
         "": [{"page": page} for page in _random.integers(1, count // LINES_IN_A_FILE // 36 + 2, REQUESTS)],
         "dashboard/": [{}] * 20,
+        "models/": [{}] * 20,
     }
     for address, queries in requests.items():
-        seconds, counts = [], set()
+        seconds, counts, method = [], set(), "POST" if address == "review/upcoming" else "GET"
         for query in [queries[0], *queries]:
             with CaptureQueriesContext(connection) as captured:
                 started = time.perf_counter()
-                status = client.get(f"/teams/{membership.team_id}/{address}", query).status_code
+                status = client.generic(
+                    method, f"/teams/{membership.team_id}/{address}", query_params=query
+                ).status_code
                 seconds.append(time.perf_counter() - started)
             if status != 200:
                 sys.exit(f"{address} answered {status} to {query}.")

@@ -4,6 +4,7 @@ import shutil
 import uuid
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
 from django.conf import settings as django_settings
@@ -147,9 +148,20 @@ def act(people):
 
 
 @pytest.fixture
+def queue_page(people):
+    """Asks for lines as the review queue's page does. `filters` are those of its address."""
+
+    def ask(by="reviewer", filters=None, **holding):
+        address = f"{people.url}review/upcoming?{urlencode(filters or {})}"
+        return getattr(people, by).client.post(address, holding, "application/json").json()
+
+    return ask
+
+
+@pytest.fixture
 def read_again(people):
-    def read(asset, models="classic"):
-        run = library.read_again(asset, people.member, models, Limits())
+    def read(asset, models="classic", **limits):
+        run = library.read_again(asset, people.member, models, Limits(**limits))
         give_a_turn(run.job_id)
         return run
 

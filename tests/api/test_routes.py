@@ -9,7 +9,7 @@ from django.test import Client
 from tests import clips, lessons, pictures
 from webapp.accounts import teams, tokens
 from webapp.accounts.models import Role
-from webapp.datasets import curating
+from webapp.datasets import sealing
 from webapp.engine import presets
 from webapp.engine.training.settings import Settings
 from webapp.registry import training, versions
@@ -41,7 +41,7 @@ def api(people):
 def test_every_route_checks_the_token_the_role_and_the_team(people, add, dataset, fill):
     run = add()
     fill(made := dataset(), lessons.labelled(lessons.displays(14, seed=0)))
-    sealed = curating.seal(made, people.admin)
+    sealed = sealing.seal(made, people.admin.user)
     values = {
         "asset_id": run.asset_id,
         "job_id": run.job_id,

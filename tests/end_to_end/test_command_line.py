@@ -7,10 +7,11 @@ import pty
 import subprocess
 import sys
 
+import pypdf
 import pytest
 from PIL import ExifTags, Image
 
-from tests import pictures
+from tests import clips, pictures
 from tests.installation import PASSWORD, ROOT, wait_for
 from tests.pictures import NOTICE, encode, sign
 
@@ -101,8 +102,7 @@ os.environ.update(ONE_CORE)
 from webapp.config.cli import main
 from webapp.engine import page_pool, presets
 read, presets.cores = page_pool._PageReader.read, lambda: 2
-page_pool._PageReader.read = lambda self, page: os._exit(1) if page[0] == "b.png" else read(self, page)
-__import__("multiprocessing").set_start_method("fork")
+page_pool._PageReader.read = lambda self, page: os.abort() if page[0] == "b.png" else read(self, page)
 main()
 """
     names = [write(f"{letter}.png") for letter in "abcd"]
@@ -162,3 +162,26 @@ def test_manage_py_works_as_django_users_expect(textsift, installation):
     finally:
         worker.terminate()
     assert worker.wait() == 0
+
+
+def test_out_dir_gets_a_file_for_each_input_in_the_same_tree(textsift, write, tmp_path):
+    for name in ("scans/a.png", "scans/a.jpg", "scans/1939/b.png"):
+        write(name)
+    write("scans/film.mp4", clips.encode(clips.subtitled(clips.DIALOGUE[:1], 1.6)))
+    for _ in range(2):  # the second time, its own results lie in the folder that is read
+        result = textsift("read", "scans", "--format=pdf", "--out-dir=scans/out")
+        saved = ["scans/out/1939/b.pdf", "scans/out/a.pdf", "scans/out/a (2).pdf"]
+        assert (result.returncode, result.stdout.splitlines()) == (0, saved)
+    assert pypdf.PdfReader(tmp_path / saved[0]).pages[0].extract_text().split() == pictures.NOTICE.split()
+    assert textsift("read", "scans/film.mp4", "--format=srt", "--out-dir=.").stdout == "film.srt\n"
+    assert clips.DAWN in (tmp_path / "film.srt").read_text()
+
+
+def test_out_dir_never_replaces_an_original(textsift, write, tmp_path):
+    write("a.png")
+    write("a.pdf", original := pictures.paged(["Harbour"], "PDF"))
+    for name in ("a.pdf", "a.png"):
+        result = textsift("read", name, "--format=pdf", "--out-dir=.")
+        assert (result.returncode, "would replace a.pdf" in result.stderr) == (1, True)
+    assert (tmp_path / "a.pdf").read_bytes() == original
+    assert "needs --out-dir" in textsift("read", "a.png", "--format=pdf").stderr

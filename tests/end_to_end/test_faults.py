@@ -170,7 +170,7 @@ def test_no_file_is_blamed_for_a_bug_or_a_killed_helper(installation, write):
     assert said["scans/d.txt"].startswith("Skipped")
 
 
-def test_the_disk_fills_during_an_upload(installation):
+def test_the_disk_fills_during_an_upload_and_files_can_still_be_deleted(installation):
     """The data folder is a small file system that only the server's processes can see."""
     own_mounts = ["unshare", "--user", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or subprocess.run([*own_mounts, "true"]).returncode:
@@ -190,6 +190,8 @@ def test_the_disk_fills_during_an_upload(installation):
     first = upload(api, sign("Harbour"))
     ((line,),) = wait_for(lambda: lines(api, first, "id"), "the reading")
     assert api.post(f"/lines/{line}/review", json={"verdict": "correct", "text": "Harbor"}).is_success
+    spare = [upload(api, sign(text)) for text in ("Bridge", "Market")]
+    wait_for(lambda: all(lines(api, asset, "id") for asset in spare), "the other readings")
 
     request = api.build_request("POST", "/assets", files={"file": sign("Station") + bytes(10_000_000)})
     body, connection = request.read(), http.client.HTTPConnection("127.0.0.1", site.port, timeout=PATIENCE)
@@ -206,6 +208,11 @@ def test_the_disk_fills_during_an_upload(installation):
         (seen / "more ballast").write_bytes(bytes(90_000_000))
     for size in (0, 2_000_000):
         assert api.post("/assets", files={"file": sign("Station") + bytes(size)}).status_code == 507
+
+    for asset in spare:  # each time, the disk is as full as can be
+        with pytest.raises(OSError, match="No space"):
+            (seen / f"{asset} ballast").write_bytes(bytes(90_000_000))
+        assert api.delete(f"/assets/{asset}").status_code == 200
 
     for ballast in seen.glob("*ballast"):
         ballast.unlink()

@@ -138,5 +138,8 @@ def test_tracks_stream_in_with_the_time_left_and_a_dragged_region_is_read_instea
     page.mouse.up()
     page.get_by_label("To", exact=True).fill("2.4")
     page.get_by_role("button", name="Read", exact=True).click()
-    expect(page.get_by_text("0% to 100% across and 50% to 100% down")).to_be_visible()
-    expect(page.locator(".tracks .text")).to_have_text([DAWN, BRIDGE])
+    expect(page.get_by_text("Only a part is read: 0:00 to 0:")).to_be_visible()
+    expect(page.locator(".tracks li[data-revision]").nth(3)).to_be_attached()  # what had streamed in stays
+    expect(page.locator(".tracks .text").nth(1)).to_have_text(BRIDGE)
+    page.get_by_role("link", name="Jobs").click()
+    expect(page.get_by_text("0:02.4, and the picture from 0% to 100% across and 50% to 100% down")).to_be_visible()

@@ -17,7 +17,7 @@ def result(text, file="a.png"):
 
 
 def csv_row(rendered):
-    (row,) = csv.DictReader(io.StringIO(FORMATS["csv"].header + FORMATS["csv"].render(rendered), newline=""))
+    (row,) = csv.DictReader(io.StringIO(FORMATS["csv"].header + "".join(FORMATS["csv"].render(rendered)), newline=""))
     return row
 
 
@@ -33,12 +33,12 @@ def test_commas_quotes_and_line_breaks_stay_in_their_cell():
 
 
 def test_a_file_is_one_json_line_whatever_its_name():
-    (line,) = FORMATS["jsonl"].render(result("Café", file="a\n\u2028b")).splitlines()
+    (line,) = "".join(FORMATS["jsonl"].render(result("Café", file="a\n\u2028b"))).splitlines()
     assert json.loads(line)["file"] == "a\n\u2028b"
 
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_rejected_candidates_are_never_exported(name):
-    rendered = FORMATS[name].render(result("kept"))
+    rendered = "".join(FORMATS[name].render(result("kept")))
     assert "kept" in rendered
     assert "rejected" not in rendered

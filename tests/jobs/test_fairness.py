@@ -70,7 +70,7 @@ def test_a_job_of_many_parts_takes_turns_as_one(ours):
     ours("long film", is_long=True)
     whole = claims.claim_next("reading", "worker")
     for _ in range(5):
-        parts.add(whole.job, "some.task")
+        parts.add(whole.job, "some.task", 1)
     parts.wait(whole.job, whole.held, "reading")
     first = claims.claim_next("reading", "worker")
     have_all_waited()

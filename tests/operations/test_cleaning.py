@@ -22,7 +22,7 @@ def test_only_runs_that_were_replaced_long_ago_and_that_no_review_cites_are_dele
     _, current = read_again(cited.asset), read_again(cited.asset, "builtin")
     queue.cancel((newer := library.read_again(cited.asset, people.member, "classic", Limits())).job)
     fill(dataset(), lessons.labelled(lessons.displays(3, 0)))
-    before = results.file_result(cited.asset)
+    before = list(results.file_result(cited.asset).pages)
 
     assert cleaning.delete_old_runs(30) == 0
     Job.objects.update(finished_at=timezone.now() - timedelta(days=31))
@@ -30,7 +30,7 @@ def test_only_runs_that_were_replaced_long_ago_and_that_no_review_cites_are_dele
     assert Run.objects.count() == 4  # not unless the operator asks
     assert cleaning.delete_old_runs(30) == 1
     assert set(Run.objects.all()) == {cited, current, newer}
-    assert (results.file_result(cited.asset), Sample.objects.count()) == (before, 3)
+    assert (list(results.file_result(cited.asset).pages), Sample.objects.count()) == (before, 3)
     assert checking.check(checksums=True).faults == []
 
 

@@ -8,7 +8,7 @@ from django.urls import URLResolver, get_resolver
 
 from tests import clips, lessons
 from webapp.accounts import links, tokens
-from webapp.datasets import curating
+from webapp.datasets import sealing
 from webapp.engine import presets
 from webapp.engine.training.settings import Settings
 from webapp.registry import studies, training, versions
@@ -20,6 +20,7 @@ LEAST_ROLE = {
     "upload": "member",
     "delete-asset": "member",
     "act": "reviewer",
+    "upcoming": "reviewer",
     "convert": "member",
     "read-again": "member",
     "cancel-job": "member",
@@ -43,7 +44,6 @@ LEAST_ROLE = {
 }
 READ_ROLE = {
     "review": "reviewer",
-    "upcoming": "reviewer",
     "recurring": "reviewer",
     "line-reading": "reviewer",
     "audit": "admin",
@@ -52,7 +52,7 @@ OF_VIDEO = {"play", "convert", "read-again"}
 REPLIES = {
     "upload": 400,
     "job": 302,
-    **dict.fromkeys(("act", "fill", "edit-sample", "upload-model", "try-version", "name-letter"), 422),
+    **dict.fromkeys(("act", "upcoming", "fill", "edit-sample", "upload-model", "try-version", "name-letter"), 422),
 }
 ROLES = ["viewer", "member", "reviewer", "admin"]
 
@@ -73,7 +73,7 @@ TEAM_ROUTES = {name: route for name, route in routes() if name not in PUBLIC | P
 def learnt(people, dataset, fill):
     """The ids of a dataset, and of all that comes of one."""
     fill(made := dataset(), lessons.labelled(lessons.displays(14, seed=0)))
-    sealed = curating.seal(made, people.admin)
+    sealed = sealing.seal(made, people.admin.user)
     return {
         "dataset_id": made.pk,
         "sample_id": made.present[0].pk,

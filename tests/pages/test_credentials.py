@@ -17,7 +17,8 @@ NEW = {"new_password1": "another walk entirely", "new_password2": "another walk 
 
 
 def test_a_token_is_shown_once_and_revoked_by_its_owner_or_an_admin(people):
-    page = people.member.client.post(f"{people.url}tokens/new/", {"name": "<Importer>", "is_read_only": "on"}).text
+    fields = {"name": "<Importer>", "is_read_only": "on"}
+    page = people.member.client.post(f"{people.url}tokens/new/", fields, follow=True).text
     secret = re.search(r"textsift_[\w-]{40,}", page)[0]
     api = Client(headers={"Authorization": f"Bearer {secret}"})
     assert api.get("/api/v1/me").json()["is_read_only"]

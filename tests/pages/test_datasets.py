@@ -7,8 +7,9 @@ from PIL import ImageFont
 
 from tests import clips, lessons, pictures
 from tests.turns import give_a_turn
+from webapp.accounts import batches
 from webapp.assets import store
-from webapp.datasets import curating
+from webapp.datasets import curating, sealing
 from webapp.datasets.models import Sample
 from webapp.detections import library
 from webapp.jobs import claims, queue
@@ -95,17 +96,17 @@ def test_a_cancelled_addition_leaves_no_rows(people, dataset, monkeypatch):
     people.reviewer.client.post(
         f"{people.url}datasets/{made.pk}/fill/", {"way": "import", "file": io.BytesIO(lessons.zipped(FILES))}
     )
-    job, last_step = Job.objects.get(), claims.Claim.last_step
-    monkeypatch.setattr(claims.Claim, "last_step", lambda claim: queue.cancel(job) and last_step(claim))
+    job, begin_saving = Job.objects.get(), claims.Claim.begin_saving
+    monkeypatch.setattr(claims.Claim, "begin_saving", lambda claim: queue.cancel(job) and begin_saving(claim))
     give_a_turn(job.pk, tasks.fill)
     assert (Job.objects.get().state, Sample.objects.count()) == ("cancelled", 0)
 
 
 def test_edits_survive_another_import_and_leave_a_sealed_version_as_it_was(people, dataset, fill):
     fill(made := dataset(), FILES)
-    version = curating.seal(made, people.reviewer)
+    version = sealing.seal(made, people.reviewer.user)
     before = store.file(version.file).read_bytes()
-    assert curating.seal(made, people.reviewer) == version
+    assert sealing.seal(made, people.reviewer.user) == version
     first, second = (f"{people.url}samples/{sample.pk}/" for sample in made.present[:2])
     assert "the label is empty" in people.reviewer.client.post(first, {"label": " "}).json()["error"]
     people.reviewer.client.post(first, {"label": "<b>Harbour</b>"})
@@ -113,7 +114,7 @@ def test_edits_survive_another_import_and_leave_a_sealed_version_as_it_was(peopl
     fill(made, FILES)
     assert labels(made) == ["<b>Harbour</b>", *TEXTS[2:]]
     assert "<b>Harbour" not in people.viewer.client.get(f"{people.url}datasets/{made.pk}/").text
-    assert curating.seal(made, people.reviewer).number == 2
+    assert sealing.seal(made, people.reviewer.user).number == 2
     assert store.file(version.file).read_bytes() == before
     rows = [json.loads(row) for row in zipfile.ZipFile(io.BytesIO(before)).read("labels.jsonl").splitlines()]
     assert [row["words"][0]["text"] for row in rows] == TEXTS
@@ -130,7 +131,28 @@ def test_too_little_data_is_explained_before_any_job_starts(people, dataset, fil
 
 def test_deleting_a_dataset_frees_its_files(people, dataset, fill, django_capture_on_commit_callbacks):
     fill(made := dataset(), FILES)
-    file = curating.seal(made, people.reviewer).file
+    file = sealing.seal(made, people.reviewer.user).file
     with django_capture_on_commit_callbacks(execute=True):
         people.admin.client.post(f"{people.url}datasets/{made.pk}/delete/")
     assert (store.exists(file), Sample.objects.count(), Job.objects.count()) == (False, 0, 0)
+
+
+def test_an_addition_that_is_cut_short_while_it_saves_goes_on_and_doubles_nothing(dataset, fill, work, monkeypatch):
+    fill(made := dataset(), FILES)
+    monkeypatch.setattr(batches, "SIZE", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(curating, "changed", lambda dataset: 1 / 0)
+        fill(made, FILES)
+    assert queue.retry(Job.objects.get(state="failed"))
+    work()
+    assert (labels(made), Sample.objects.count()) == (TEXTS, len(TEXTS))
+
+
+def test_a_large_dataset_is_sealed_by_one_job(people, dataset, fill, work, monkeypatch):
+    fill(made := dataset(), FILES)
+    monkeypatch.setattr(sealing, "MOST_AT_ONCE", 2)
+    for _ in range(2):
+        page = people.reviewer.client.post(f"{people.url}datasets/{made.pk}/seal/", follow=True).text
+    assert ("Displays: sealing" in page, made.sealings.count(), made.versions.count()) == (True, 1, 0)
+    work()
+    assert (made.sealings.get().job.state, made.versions.get().trained + made.versions.get().held_out) == ("done", 4)

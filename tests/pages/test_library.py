@@ -5,6 +5,7 @@ from email.message import Message
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
 from PIL import Image
 
 from tests import pictures
@@ -14,7 +15,7 @@ from webapp.assets.models import Asset
 from webapp.jobs import queue, recovery
 from webapp.jobs.models import Job
 from webapp.pages import library
-from webapp.review import entries
+from webapp.review import entering
 
 
 def upload(person, content, name="notice.png"):
@@ -75,14 +76,14 @@ def test_any_file_name_stays_text(people, add, name):
     assert header.get_filename() == name.rpartition("/")[2].replace("\r\n", "  ")
 
 
-def test_text_from_a_picture_stays_text(people, add):
+def test_text_from_a_picture_stays_text(people, add, queue_page):
     run = add()
     characters = [[0.1, {'"': 0.5}], [1, {}], [1, {}], [1, {}]]
     run.pages.get().lines.update(text="<b>&", words=[[1, [[0, 0]] * 4]], characters=characters)
-    entries.rebuild(run, run.pages.all())
-    for url in ("", f"assets/{run.asset_id}/", "search/?q=b", "review/upcoming"):
-        page = people.admin.client.get(people.url + url).text.replace("<mark>", "").replace("</mark>&", "&")
-        page = json.loads(page)["lines"][0]["html"] if "upcoming" in url else page
+    entering.enter_page(run.pages.get(), transaction.atomic)
+    pages = [people.admin.client.get(people.url + url).text for url in ("", f"assets/{run.asset_id}/", "search/?q=b")]
+    for html in (*pages, queue_page()["lines"][0]["html"]):
+        page = html.replace("<mark>", "").replace("</mark>&", "&")
         assert "b&gt;&amp;" in page
         assert "<b>" not in page
 

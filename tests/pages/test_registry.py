@@ -6,7 +6,7 @@ import onnx
 import pytest
 
 from tests import lessons, pictures
-from webapp.datasets import curating
+from webapp.datasets import sealing
 from webapp.engine import presets
 from webapp.engine.model_files import NETWORK, ModelFile
 from webapp.jobs.models import Job
@@ -58,7 +58,8 @@ def taught(people, add, act, dataset, fill, work):
     fill(made := dataset(), way="review")
     fill(made, lessons.labelled(lessons.displays(40, seed=1)))
     people.reviewer.client.post(
-        f"{people.url}sealed/{curating.seal(made, people.reviewer).pk}/train/", {"notes": "<i>Meters</i>", "seed": 5}
+        f"{people.url}sealed/{sealing.seal(made, people.reviewer.user).pk}/train/",
+        {"notes": "<i>Meters</i>", "seed": 5},
     )
     work()
     earlier = people.team.entries.filter(is_owned=True).count()
@@ -107,7 +108,7 @@ def test_a_trained_version_is_measured_tried_promoted_and_rolled_back(people, ta
 
 def test_a_cancelled_training_stops_and_leaves_no_version(people, dataset, fill, work, monkeypatch):
     fill(made := dataset("regions"), lessons.regions(20))
-    people.reviewer.client.post(f"{people.url}sealed/{curating.seal(made, people.reviewer).pk}/train/")
+    people.reviewer.client.post(f"{people.url}sealed/{sealing.seal(made, people.reviewer.user).pk}/train/")
     job, monitor_for, stages = Job.objects.get(state="queued"), training.monitor_for, []
     assert job.queue == "training"
     assert people.member.client.post(f"{people.url}jobs/{job.pk}/cancel/").status_code == 403

@@ -118,7 +118,7 @@ def read_again(people, run, **fields):
 
 def test_a_part_can_be_read_in_place_of_a_reading_that_is_under_way(people, add, film):
     first = add(film, read=False)
-    assert "covers 0:00.8 to 0:02, and the picture from 0% to 100% across and 70% to 100% down" in read_again(
+    assert "is read: 0:00.8 to 0:02, and the picture from 0% to 100% across and 70% to 100% down" in read_again(
         people, first, start="0.8", end="0:02", top="70"
     )
     finish(first.asset.runs.first().job, take_turn)

@@ -48,7 +48,7 @@ def test_whatever_is_exported_comes_back_with_the_same_labels(name, texts):
     samples = [
         Sample(pictures.encode(IMAGE), pictures.ink_corners(IMAGE).tolist(), text, "source", "") for text in texts
     ]
-    exporting.write(out := io.BytesIO(), samples, LINES, name)
+    out = io.BytesIO(b"".join(exporting.archive(samples, LINES, name)))
     with zipfile.ZipFile(out) as archive:
         assert [sample.label for sample in imported({each: archive.read(each) for each in archive.namelist()})] == texts
 

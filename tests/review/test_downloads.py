@@ -27,18 +27,19 @@ def reviewed(people, act, notice):
     first, second, third = notice.lines
     act("revise", (first, {"verdict": "correct", "text": AWKWARD}), (second, {"verdict": "reject"}))
     notice.texts = [AWKWARD, third.text]
-    notice.get = lambda name: people.viewer.client.get(f"{people.url}assets/{notice.asset.pk}/export/{name}")
+    notice.ask = lambda name: people.viewer.client.get(f"{people.url}assets/{notice.asset.pk}/export/{name}")
+    notice.get = lambda name: notice.ask(name).getvalue()
     return notice
 
 
 def test_text_and_spreadsheet(reviewed):
-    assert reviewed.get("text").text.splitlines() == reviewed.texts
-    rows = csv.DictReader(io.StringIO(reviewed.get("csv").content.decode("utf-8-sig")))
+    assert reviewed.get("text").decode().splitlines() == reviewed.texts
+    rows = csv.DictReader(io.StringIO(reviewed.get("csv").decode("utf-8-sig")))
     assert [row["text"] for row in rows] == [f"'{AWKWARD}", reviewed.texts[1]]
 
 
 def test_hocr(reviewed, tmp_path):
-    (tmp_path / "a.hocr").write_bytes(content := reviewed.get("hocr").content)
+    (tmp_path / "a.hocr").write_bytes(content := reviewed.get("hocr"))
     assert HocrValidator("standard").validate(str(tmp_path / "a.hocr")).is_valid()
     rows = lxml.html.fromstring(content).find_class("ocr_line")
     assert [" ".join(row.text_content().split()) for row in rows] == reviewed.texts
@@ -47,13 +48,13 @@ def test_hocr(reviewed, tmp_path):
 
 
 def test_alto(reviewed):
-    document = alto.parse(reviewed.get("alto").text)
+    document = alto.parse(reviewed.get("alto").decode())
     assert document.extract_words() == " ".join(reviewed.texts).split()
     assert document.extract_text_lines()[1].vpos == pytest.approx(reviewed.lines[2].polygon[0][1], abs=2)
 
 
-def test_a_searchable_pdf_looks_like_the_picture_and_finds_its_words_in_their_place(reviewed):
-    content = reviewed.get("pdf").content
+def test_a_searchable_pdf_holds_the_reviewed_words_in_their_place(reviewed):
+    content = reviewed.get("pdf")
     (page,) = pypdf.PdfReader(io.BytesIO(content), strict=True).pages
     assert page.extract_text().split() == " ".join(reviewed.texts).split()
     sheet = pypdfium2.PdfDocument(content)[0]
@@ -71,8 +72,8 @@ def test_a_searchable_pdf_looks_like_the_picture_and_finds_its_words_in_their_pl
 
 
 def test_an_annotated_picture(reviewed):
-    reply = reviewed.get("annotated")
-    root = ElementTree.fromstring(reply.content)
+    reply = reviewed.ask("annotated")
+    root = ElementTree.fromstring(reply.getvalue())
     assert ([label.text for label in root.findall(".//{*}text")], len(root.findall(".//{*}polygon"))) == (
         reviewed.texts,
         2,
@@ -86,12 +87,11 @@ def test_subtitles_follow_the_review(people, act, film, name):
     _, bridge, walk = film.lines
     act("revise", (bridge, {"verdict": "correct", "text": "Nobody told Müller.", "end": 2.2}), (walk, {"role": "logo"}))
     events = pysubs2.SSAFile.from_string(
-        people.viewer.client.get(f"{people.url}assets/{film.asset.pk}/export/{name}").text
+        people.viewer.client.get(f"{people.url}assets/{film.asset.pk}/export/{name}").getvalue().decode()
     )
     assert [(event.end, event.plaintext) for event in events] == [(1200, DAWN), (2200, "Nobody told Müller.")]
 
 
-@pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 def test_a_selection_is_one_archive_with_safe_distinct_names_and_a_list_of_what_was_left_out(
     people, add, reviewed, film
 ):
@@ -102,6 +102,6 @@ def test_a_selection_is_one_archive_with_safe_distinct_names_and_a_list_of_what_
     chosen = {"asset": [asset.pk for asset in (reviewed.asset, film.asset, *twins)], "format": "alto"}
     archive = zipfile.ZipFile(io.BytesIO(b"".join(people.viewer.client.post(f"{people.url}export/", chosen))))
     assert sorted(archive.namelist()) == [".._a .xml", "NOTICE (2).xml", "Not exported.txt", "notice.xml"]
-    assert archive.read("Not exported.txt").decode().splitlines()[1:] == ["film.mp4"]
+    assert archive.read("Not exported.txt").decode().startswith("film.mp4: It has not been read")
     assert alto.parse(archive.read(".._a .xml").decode()).extract_words() == ["Two"]
     assert people.outsider.client.post(f"/teams/{people.outsider.team_id}/export/", chosen).status_code == 302

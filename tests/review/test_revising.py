@@ -1,10 +1,10 @@
 """A person's work is saved, can be undone, and outlives every later reading."""
 
-import json
 import uuid
 
 import numpy as np
 import pytest
+from django.db import transaction
 
 from tests import pictures
 from tests.clips import BRIDGE, DAWN, WALK
@@ -12,7 +12,7 @@ from webapp.detections.models import Line
 from webapp.engine.matching import Places
 from webapp.engine.results import Glyph, WordBox
 from webapp.engine.results import Line as Found
-from webapp.review import entries
+from webapp.review import entering, entries
 from webapp.review.models import Entry, Revision
 
 ACCEPT, REJECT = {"verdict": "accept"}, {"verdict": "reject"}
@@ -93,7 +93,7 @@ def test_undo_goes_back_step_by_step_unless_a_teammate_came_between(act, notice)
         ({"role": "logo"}, "Only a line in a video"),
         ({"polygon": box(5, 5, 5, 40)}, "four corners"),
         ({"polygon": box(5, 5, 90, 40)[::-1]}, "clockwise"),
-        ({"polygon": box(5, 5, 1e300, 40)}, "less than or equal"),
+        ({"polygon": box(5, 5, 1e300, 40)}, "must be at most 1,000,000"),
         ({"id": uuid.uuid4()}, "That line is gone"),
     ],
 )
@@ -137,21 +137,21 @@ def test_reading_again_keeps_every_correction_rejection_and_drawn_box_and_double
         assert {(line.id, line.text, line.state) for line in notice.now()} == expected
         assert len(notice.now()) == 3
         assert Entry.objects.get(id=third.id).reader == run.reader
-    assert act("revise", (third, ACCEPT)).status_code == 409  # what was on screen came from another reading
+    assert act("revise", (third, ACCEPT)).status_code == 200  # another reading gave it, but the same text
 
 
 def test_the_entries_can_be_rebuilt_from_the_run_and_the_revisions(act, notice):
     act("revise", (notice.lines[0], correction("Kept")), (notice.lines[1], REJECT))
     before = [(line.text, line.state, line.revision, line.outcome) for line in entries.in_order(notice.asset)]
     Entry.objects.all().delete()
-    entries.rebuild(notice.run, notice.run.pages.all())
+    entering.enter_page(notice.run.pages.get(), transaction.atomic)
     assert [(line.text, line.state, line.revision, line.outcome) for line in entries.in_order(notice.asset)] == before
 
 
-def test_a_near_miss_can_be_rescued_and_stays_so(people, act, notice, read_again):
+def test_a_near_miss_can_be_rescued_and_stays_so(queue_page, act, notice, read_again):
     Line.objects.filter(text=notice.lines[2].text).update(rejected=True, position=19)
-    entries.rebuild(notice.run, notice.run.pages.all())
-    missed = people.reviewer.client.get(f"{people.url}review/upcoming?state=missed").json()["lines"][0]
+    entering.enter_page(notice.run.pages.get(), transaction.atomic)
+    missed = queue_page(filters={"state": "missed"})["lines"][0]
     assert (missed["text"], len(notice.now())) == (notice.lines[2].text, 2)
     act("revise", (Entry.objects.get(id=missed["id"]), ACCEPT))
     read_again(notice.asset)
@@ -225,37 +225,42 @@ def test_a_checked_page_counts_for_recall_and_verdicts_for_agreement(people, act
     assert people.viewer.client.get(f"{people.url}dashboard/").context["recall"]["pages"] == 0
 
 
-def test_the_audit_log_outlives_what_it_names(people, act, notice):
+def test_the_audit_log_outlives_a_file_but_not_its_words(people, act, notice):
     act("revise", (notice.lines[0], correction("<i>New</i>")))
+    assert "corrected “&lt;i&gt;New&lt;/i&gt;” in notice.png" in people.admin.client.get(f"{people.url}audit/").text
     people.member.client.post(f"{people.url}assets/{notice.asset.pk}/delete/")
     page = people.admin.client.get(f"{people.url}audit/")
     assert [str(event) for event in page.context["page"]] == [
         "member deleted notice.png",
-        "reviewer corrected “<i>New</i>” in notice.png",
+        "reviewer corrected a line in notice.png",
         "member uploaded notice.png",
     ]
-    assert ("<i>" in page.text, Entry.objects.count(), Revision.objects.count()) == (False, 0, 0)
+    assert ("New" in str(list(people.team.events.values())), Entry.objects.count(), Revision.objects.count()) == (
+        False,
+        0,
+        0,
+    )
     assert not people.outsider.client.get(f"/teams/{people.outsider.team_id}/audit/").context["page"]
 
 
-def upcoming(people, **query):
-    return json.loads(people.reviewer.client.get(f"{people.url}review/upcoming", query).text)["lines"]
+def test_the_queue_gives_the_worst_first_and_can_be_filtered(queue_page, act, notice, film):
+    def upcoming(**filters):
+        return queue_page(filters=filters)["lines"]
 
-
-def test_the_queue_gives_the_worst_first_and_can_be_filtered(people, act, notice, film):
-    everything = upcoming(people)
+    everything = upcoming()
     assert [line["confidence"] for line in everything] == sorted(
         line.confidence for line in (*notice.lines, *film.lines)
     )
-    assert upcoming(people, after=everything[1]["cursor"]) == everything[2:]
-    assert {line["text"] for line in upcoming(people, asset=notice.asset.pk)} == set(texts(notice.lines))
-    assert {line["text"] for line in upcoming(people, role="subtitle")} == {DAWN, BRIDGE, WALK}
-    assert upcoming(people, model=notice.run.reader_id) == everything
-    assert upcoming(people, model=notice.run.verifier_id) == upcoming(people, asset=uuid.uuid4()) == []
-    assert upcoming(people, highest=100 * everything[0]["confidence"] + 0.01)[0] == everything[0]
-    assert everything[0] not in upcoming(people, lowest=100 * everything[0]["confidence"] + 0.01)
+    second = Entry.objects.get(id=everything[1]["id"])
+    assert upcoming(after=f"{second.rank}_{second.serial}") == everything[2:]
+    assert {line["text"] for line in upcoming(asset=notice.asset.pk)} == set(texts(notice.lines))
+    assert {line["text"] for line in upcoming(role="subtitle")} == {DAWN, BRIDGE, WALK}
+    assert upcoming(model=notice.run.reader_id) == everything
+    assert upcoming(model=notice.run.verifier_id) == upcoming(asset=uuid.uuid4()) == []
+    assert upcoming(highest=100 * everything[0]["confidence"] + 0.01)[0] == everything[0]
+    assert everything[0] not in upcoming(lowest=100 * everything[0]["confidence"] + 0.01)
     act("revise", (notice.lines[0], REJECT))
-    assert ([line["text"] for line in upcoming(people, state="rejected")], len(upcoming(people))) == (
+    assert ([line["text"] for line in upcoming(state="rejected")], len(upcoming())) == (
         texts(notice.lines[:1]),
         5,
     )

@@ -118,7 +118,8 @@ def test_paging_goes_through_the_exact_hits_and_then_the_near_ones(people, hold)
 def test_the_number_of_queries_does_not_grow_with_what_is_listed(people, add, notice, address):
     def count():
         with CaptureQueriesContext(connection) as captured:
-            assert people.admin.client.get(people.url + address).status_code == 200
+            method = "POST" if address == "review/upcoming" else "GET"
+            assert people.admin.client.generic(method, people.url + address).status_code == 200
         return len(captured)
 
     few = [count(), count()][1]

@@ -148,7 +148,7 @@ LABELS = {
 def test_every_export_imports_again(imported, name, kind):
     crops = {f"{at}.png": pictures.encode(pictures.sign(label, at=(6, 4))) for at, label in enumerate(LABELS[kind])}
     rows = "".join(f"{at}.png,{quoted(label)}\n" for at, label in enumerate(LABELS[kind]))
-    exporting.write(out := io.BytesIO(), imported(crops | {"labels.csv": rows}, kind), kind, name)
+    out = io.BytesIO(b"".join(exporting.archive(imported(crops | {"labels.csv": rows}, kind), kind, name)))
     assert sorted(sample.label for sample in imported(out.getvalue(), kind)) == sorted(LABELS[kind])
     if (name, kind) == ("csv", "lines"):
         assert ",'=1+1" in zipfile.ZipFile(out).read("labels.csv").decode()

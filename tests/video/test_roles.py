@@ -28,7 +28,7 @@ def concluded(lines, seconds=120):
 
 def exported(name, lines, chosen=()):
     result = FileResult("a", False, {}, (PageResult(1, 1280, 720, tuple(lines)),), (), Timing((0, 9)))
-    return FORMATS[name].render(result, chosen)
+    return "".join(FORMATS[name].render(result, chosen))
 
 
 @pytest.mark.parametrize("place", [{}, {"x": 100, "flush": True}, {"y": 40}], ids=["centred", "flush left", "on top"])

@@ -1,6 +1,7 @@
 import uuid
+from typing import ClassVar
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 
 
@@ -14,8 +15,20 @@ class Record(models.Model):
         abstract = True
 
 
+class Users(UserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        """A name is found in any case. SQLite's own comparison would know the case of ASCII letters alone."""
+        if exact := self.filter(username=username).first():
+            return exact
+        names = self.values_list("username", flat=True)
+        alike = [name for name in names if name.casefold() == (username or "").casefold()]
+        return self.get(username=alike[0] if len(alike) == 1 else username)
+
+
 class User(AbstractUser):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+
+    objects: ClassVar[Users] = Users()
 
 
 class Team(Record):
@@ -111,6 +124,19 @@ class Installation(Record):
         return str(self.pk)
 
 
+class Submission(models.Model):
+    """A form that was sent lately. If it comes again, it is given the same answer, and nothing is done twice."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    sent_at = models.DateTimeField(auto_now_add=True)
+    location = models.TextField(blank=True)  # where the answer led; empty until there is one
+    logged_in = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")  # whom it logged in
+    password_mark = models.CharField(max_length=128, blank=True)  # it changes with that user's password
+
+    def __str__(self) -> str:
+        return self.digest
+
+
 class Token(Record):
     """It stands for one user in one team, and goes with that membership."""
 
@@ -125,12 +151,14 @@ class Token(Record):
 
 
 class Event(Record):
-    """A row of the audit log. Rows are only added."""
+    """A row of the audit log. Rows are only added, and change only when a file that they quote is deleted."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="events", db_index=False)
     actor = models.CharField(max_length=150)
     verb = models.CharField(max_length=100)
     subject = models.TextField()
+    quoted_asset = models.UUIDField(null=True, db_index=True)  # the file whose text the subject quotes
+    unquoted = models.TextField(blank=True)  # the subject without that text
 
     class Meta:
         indexes = (models.Index(fields=("team", "-created_at")),)

@@ -50,8 +50,13 @@ def remove(membership: Membership) -> None:
     membership.delete()
 
 
+def is_last_admin(membership: Membership) -> bool:
+    """One who cannot log in does not count."""
+    admins = Membership.objects.filter(team_id=membership.team_id, role=Role.ADMIN, user__is_active=True)
+    return list(admins) == [membership]
+
+
 def _step_down(membership: Membership) -> None:
-    admins = Membership.objects.filter(team_id=membership.team_id, role=Role.ADMIN)
-    if list(admins) == [membership]:
+    if is_last_admin(membership):
         raise LastAdmin
     membership.invitations.all().delete()  # or they could let themselves back in

@@ -94,7 +94,7 @@ def _runs() -> QuerySet[detections.Run]:
 
 def _asset_reply(asset: models.Asset, runs: Sequence[detections.Run]) -> Reply:
     newest, current = runs[0], next((run for run in runs if run.is_current), None)
-    shown = newest if newest.job.state == "failed" else detections.Run.to_show(runs) or newest
+    shown = detections.Run.to_show(runs) or newest
     is_cancelled = shown.state == "cancelled"
     return {
         **{
@@ -172,7 +172,7 @@ def list_runs(request: HttpRequest, asset_id: UUID, paging: Query[Paging]) -> Re
 
 @router.post("/assets/{uuid:asset_id}/runs", response={201: Run}, **needs(Role.MEMBER))
 def read_again(request: HttpRequest, asset_id: UUID, wanted: Body[RunRequest] = RunRequest()) -> Status[Reply]:  # noqa: B008
-    """All that was reviewed is kept."""
+    """All that was reviewed is kept. With times or a region, so is all that lies outside them."""
     asset = asset_of(request, asset_id)
     try:
         limits = Limits.in_percent(wanted.start, wanted.end, wanted.region)

@@ -16,7 +16,7 @@ from webapp.api.access import asker, needs, team_of
 from webapp.api.jobs import Job
 from webapp.api.shapes import Deleted, Name, Paged, Paging, Reply
 from webapp.assets import intake, store
-from webapp.datasets import curating, filling, models
+from webapp.datasets import curating, filling, models, sealing
 from webapp.engine.samples import rendering
 from webapp.engine.samples.sample import LONGEST_LABEL, DatasetError
 from webapp.jobs import models as jobs
@@ -151,4 +151,10 @@ def list_dataset_versions(request: HttpRequest, dataset_id: UUID, paging: Query[
 @router.post("/datasets/{uuid:dataset_id}/versions", response=DatasetVersion, **needs(Role.REVIEWER))
 def seal_dataset(request: HttpRequest, dataset_id: UUID) -> models.DatasetVersion:
     """Gives the version that holds its samples as they now are. One is made only if they have changed."""
-    return curating.seal(dataset_of(request, dataset_id), asker(request))
+    return sealing.seal(dataset_of(request, dataset_id), asker(request).user)
+
+
+@router.post("/datasets/{uuid:dataset_id}/seal", response={202: Job}, **needs(Role.REVIEWER))
+def seal_dataset_in_a_job(request: HttpRequest, dataset_id: UUID) -> Status[jobs.Job]:
+    """The same as a job, for a large dataset. When that is done, the version is the first in the list."""
+    return Status(202, sealing.start(dataset_of(request, dataset_id), asker(request)))

@@ -43,7 +43,7 @@ class Export(Schema):
     text: str
 
 
-def _exported(request: HttpRequest, asset_id: UUID, format: str, part: Part) -> tuple[str, bytes]:
+def _exported(request: HttpRequest, asset_id: UUID, format: str, part: Part) -> exporting.File:
     for made in exporting.files_of(
         asset_of(request, asset_id), format, part.role, str(part.page) if part.page else None
     ):
@@ -53,17 +53,17 @@ def _exported(request: HttpRequest, asset_id: UUID, format: str, part: Part) -> 
 
 @router.get("/assets/{uuid:asset_id}/exports/{format}", response=Export)
 def export_asset(request: HttpRequest, asset_id: UUID, format: TextFormat, part: Query[Part]) -> Reply:
-    """The reviewed text."""
-    name, content = _exported(request, asset_id, format, part)
-    return {"name": name, "content_type": exporting.TYPES[format], "text": content.decode("utf-8-sig")}
+    """The reviewed text, in one reply. For a large file, the same address under /downloads/v1 streams it."""
+    name, pieces = _exported(request, asset_id, format, part)
+    return {"name": name, "content_type": exporting.TYPES[format], "text": b"".join(pieces).decode("utf-8-sig")}
 
 
 @downloads.get("/assets/{uuid:asset_id}/exports/{format}", **_A_FILE)
 def download_export(
     request: HttpRequest, asset_id: UUID, format: Literal[TextFormat, "pdf"], part: Query[Part]
-) -> HttpResponse:
-    name, content = _exported(request, asset_id, format, part)
-    return HttpResponse(content, exporting.TYPES[format], headers=sending.saved_as(name))
+) -> HttpResponseBase:
+    name, pieces = _exported(request, asset_id, format, part)
+    return sending.streamed(pieces, exporting.TYPES[format], name)
 
 
 @downloads.get("/assets/{uuid:asset_id}/original", **_A_FILE)

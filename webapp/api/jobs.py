@@ -9,14 +9,12 @@ from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Schema
-from ninja.errors import HttpError
 from pydantic import Field
 
-from webapp.accounts import audit
-from webapp.accounts.models import Role
+from webapp.accounts.models import Membership, Role
 from webapp.api.access import asker, needs, require, team_of
 from webapp.api.shapes import Error, Paged, Paging, Reply
-from webapp.jobs import models, queue
+from webapp.jobs import models, steering
 
 router = Router(tags=["Jobs"])
 
@@ -31,6 +29,7 @@ class Job(Schema):
     seconds_left: int | None
     error: str | None
     asset: UUID | None = Field(None, description="The one that it reads or converts.")
+    is_replaced: bool = Field(description="A later reading took its place, so it cannot be retried.")
     created_at: datetime
     finished_at: datetime | None
 
@@ -64,21 +63,17 @@ def get_job(request: HttpRequest, job_id: UUID) -> models.Job:
 @router.post("/jobs/{uuid:job_id}/cancel", response={200: Job, 409: Error}, **needs(Role.MEMBER))
 def cancel_job(request: HttpRequest, job_id: UUID) -> models.Job:
     """One in the training queue needs a reviewer."""
-    return _steer(request, job_id, queue.cancel, "cancelled the job", "That job had already ended.")
+    return _steer(request, job_id, steering.cancel)
 
 
 @router.post("/jobs/{uuid:job_id}/retry", response={200: Job, 409: Error}, **needs(Role.MEMBER))
 def retry_job(request: HttpRequest, job_id: UUID) -> models.Job:
     """It goes on from its last saved step. One in the training queue needs a reviewer."""
-    return _steer(request, job_id, queue.retry, "retried the job", "Only a failed or cancelled job can be tried again.")
+    return _steer(request, job_id, steering.retry)
 
 
-def _steer(
-    request: HttpRequest, job_id: UUID, act: Callable[[models.Job], bool], verb: str, refusal: str
-) -> models.Job:
+def _steer(request: HttpRequest, job_id: UUID, act: Callable[[models.Job, Membership], None]) -> models.Job:
     job = get_job(request, job_id)
     require(asker(request), job.steering_role)
-    if not act(job):
-        raise HttpError(409, refusal)
-    audit.record(asker(request), verb, job)
+    act(job, asker(request))
     return get_job(request, job_id)

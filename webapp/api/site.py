@@ -19,9 +19,10 @@ from webapp.assets.quotas import OverQuota
 from webapp.engine.model_files import ModelFileError
 from webapp.engine.samples.sample import DatasetError
 from webapp.engine.unreadable import UnreadableFile
+from webapp.jobs import steering
 from webapp.registry import activation
 from webapp.registry.defaults import PresetUnavailable
-from webapp.review import revising
+from webapp.review import faults, revising
 
 _ABOUT = """A token stands for one user in one team. To make one, open that team and choose **API tokens** in
 your account's menu.
@@ -42,6 +43,7 @@ _ONLY_WITH_A_BODY = (411, 413, 507)
 _STATUSES: dict[type[Exception], int] = {
     OverQuota: 413,
     activation.Refused: 409,
+    steering.NotNow: 409,
     **dict.fromkeys((revising.Refused, UnreadableFile, PresetUnavailable, DatasetError, ModelFileError), 422),
 }
 
@@ -93,8 +95,7 @@ def _failure(request: HttpRequest, error: Exception) -> HttpResponse:
     if isinstance(error, HttpError):
         return JsonResponse({"error": error.message}, status=error.status_code)
     if isinstance(error, ValidationError):
-        faults = (f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}." for fault in error.errors)
-        return JsonResponse({"error": " ".join(faults)}, status=422)
+        return JsonResponse({"error": faults.in_words(error.errors)}, status=422)
     if isinstance(error, revising.Conflict):
         return JsonResponse({"error": str(error), "line": lines.line_reply(error.changed[0])}, status=409)
     if isinstance(error, Http404 | revising.Gone):

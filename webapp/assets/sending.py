@@ -1,19 +1,18 @@
 """Replies that are files. The views that give them have checked access."""
 
-import asyncio
-import tempfile
-from collections.abc import AsyncIterator, Mapping
-from typing import IO
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from itertools import chain
 
-from django.conf import settings
-from django.http import Http404, HttpResponse, StreamingHttpResponse
+from asgiref.sync import sync_to_async
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from webapp.accounts import locks
 from webapp.assets import store
 from webapp.engine.page_markup import printable
 
 HEADER = "Textsift-File"  # it never leaves the server
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 17
 
 
 def saved_as(name: str) -> dict[str, str]:
@@ -28,18 +27,31 @@ def stored(name: str, content_type: str, headers: Mapping[str, str]) -> HttpResp
     return HttpResponse(content_type=content_type, headers=marked)
 
 
-def new_archive() -> IO[bytes]:
-    return tempfile.TemporaryFile(dir=settings.INCOMING_DIR)
+def streamed(pieces: Iterable[bytes], content_type: str, name: str) -> HttpResponseBase:
+    """A download that is made while it is sent. One that turns out small is sent whole, with its length.
+
+    If making it fails after its first chunk, it breaks off, and the browser says so.
+    """
+    rest = iter(pieces)
+    if len(first := _next_chunk(rest)) < _CHUNK_BYTES:
+        return HttpResponse(first, content_type, headers=saved_as(name))
+    return _Download(chain([first], rest), content_type=content_type, headers=saved_as(name))
 
 
-def archive(made: IO[bytes], name: str) -> StreamingHttpResponse:
-    """It is closed, and so deleted, once it has been sent."""
-    headers = {"Content-Length": str(made.tell()), **saved_as(name)}
-    return StreamingHttpResponse(_chunks(made), content_type="application/zip", headers=headers)
+class _Download(StreamingHttpResponse):
+    """Under ASGI, Django would gather all the pieces before it sent the first."""
 
-
-async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
-    with file:
-        file.seek(0)
-        while chunk := await asyncio.to_thread(file.read, _CHUNK_BYTES):
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        pieces = iter(self)
+        while chunk := await sync_to_async(_next_chunk)(pieces):
             yield chunk
+
+
+def _next_chunk(pieces: Iterator[bytes]) -> bytes:
+    chunk = bytearray()
+    for piece in pieces:
+        chunk += piece
+        if len(chunk) >= _CHUNK_BYTES:
+            break
+    locks.let_go()  # the browser may be slow to take it
+    return bytes(chunk)

@@ -12,7 +12,7 @@ def behind(trusted_proxies: str, application: Any) -> Any:
     """`trusted_proxies` is ANY, or addresses and networks with commas between."""
     if trusted_proxies != ANY:
         return ProxyHeadersMiddleware(application, trusted_proxies)
-    trusting = ProxyHeadersMiddleware(application, "*")
+    trusting: Any = ProxyHeadersMiddleware(application, "*")
 
     async def trust_one_hop(scope: Any, receive: Any, send: Any) -> None:
         """The proxy wrote the last address. Any before it came from the browser, which may make them up."""

@@ -6,14 +6,17 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from webapp.config.out_dir import OutDir
 from webapp.engine import batch, presets, pretrained
 from webapp.engine.exports import FORMATS
 from webapp.engine.results import FileFailure, FileResult
 from webapp.engine.training.monitor import Monitor
+from webapp.engine.unreadable import InternalError, UnreadableFile, blaming_no_file
 from webapp.engine.video.limits import Limits
 
 _console = Console(stderr=True)
@@ -69,19 +72,26 @@ def say(message: str, *, err: bool = True) -> None:
 
 
 def print_readings(
-    paths: Iterable[str], preset: presets.Preset, format_name: str, roles: Collection[str], limits: Limits
+    paths: Iterable[str],
+    preset: presets.Preset,
+    format_name: str,
+    roles: Collection[str],
+    limits: Limits,
+    folder: Path | None = None,
 ) -> bool:
-    """Read and print each file in turn. False if any could not be read. Raises ModelFileError."""
-    output = FORMATS[format_name]
+    """Read each file in turn, and print it or save it in `folder`. False if any failed. Raises ModelFileError."""
+    output = FORMATS["hocr" if format_name == "pdf" else format_name]  # those two suit the same files
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    inputs = list(batch.expand(paths))
+    inputs = [each for each in batch.expand(paths) if not (folder and _is_an_earlier_output(each, folder))]
     if not inputs:
         _console.out("There are no files in that folder.")
         return False
-    if output.needs and len(inputs) > 1:
-        _console.out(f"A file in the format {format_name} holds one {output.needs}. Give one at a time.")
+    if output.needs and len(inputs) > 1 and not folder:
+        _console.out(f"A file in the format {format_name} holds one {output.needs}. Give one at a time, or --out-dir.")
         return False
+    out_dir = OutDir(folder, inputs, format_name) if folder else None
+    found_in_folders = {each.name for each in inputs if not each.named}
     bar = Progress(
         *(TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TaskProgressColumn(), TimeRemainingColumn()),
         console=_console,
@@ -103,29 +113,49 @@ def print_readings(
             drawn_at = time.monotonic()
             bar.refresh()
 
+    def put_out(result: FileResult) -> None:
+        if out_dir:
+            with blaming_no_file():
+                saved = out_dir.save(result, roles)
+            say(str(saved), err=False)
+            return
+        if format_name == "text" and len(inputs) > 1:
+            sys.stdout.write(f"==> {_printable(result.file)} <==\n")
+        sys.stdout.writelines(output.render(result, roles))
+
     all_read = True
     results = batch.read_files(inputs, preset, advance, limits)
     with bar, closing(results):
-        sys.stdout.write(output.header)
+        sys.stdout.write("" if out_dir else output.header)
         for result in results:
             if isinstance(result, FileResult) and not output.suits(result):
-                result = FileFailure(
-                    result.file, f"The file is not a {output.needs}, which the format {format_name} needs."
-                )
+                cause = f"not a {output.needs}, which the format {format_name} needs."
+                if out_dir and result.file in found_in_folders:
+                    notice(result.file, f"Skipped: {cause}")
+                    continue
+                result = FileFailure(result.file, f"The file is {cause}")
+            if isinstance(result, FileResult):
+                for warning in result.warnings:
+                    notice(result.file, warning)
+                try:
+                    put_out(result)
+                except (UnreadableFile, InternalError) as error:
+                    result = FileFailure(result.file, str(error))
             if isinstance(result, batch.Skipped):
                 notice(result.file, "Skipped: not a picture, PDF or video.")
             elif isinstance(result, FileFailure):
                 all_read = False
                 notice(result.file, result.error)
-                sys.stdout.write(output.render_failure(result))
-            else:
-                for warning in result.warnings:
-                    notice(result.file, warning)
-                if format_name == "text" and len(inputs) > 1:
-                    sys.stdout.write(f"==> {_printable(result.file)} <==\n")
-                sys.stdout.write(output.render(result, roles))
+                sys.stdout.write("" if out_dir else output.render_failure(result))
             sys.stdout.flush()
     return all_read
+
+
+def _is_an_earlier_output(found: batch.Input, folder: Path) -> bool:
+    """The folder for the results may lie within one that is read."""
+    out = folder.resolve()
+    is_within = not found.named and Path(found.folder).resolve() in out.parents
+    return is_within and Path(found.name).resolve().is_relative_to(out)
 
 
 def _printable(name: str) -> str:

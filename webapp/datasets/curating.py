@@ -1,27 +1,29 @@
-"""What people do to a dataset. Each of these raises DatasetError, and `seal` OverQuota too."""
+"""What people do to a dataset. Each of these raises DatasetError."""
 
 import shutil
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Count, F, RestrictedError
-from django.http import StreamingHttpResponse
+from django.db import DEFAULT_DB_ALIAS, transaction
+from django.db.models import Count, F, QuerySet, RestrictedError
+from django.db.models.deletion import Collector
+from django.http import HttpResponseBase
 
-from webapp.accounts import audit, locks
-from webapp.accounts.models import Membership, User
-from webapp.assets import quotas, sending, store
+from webapp.accounts import audit, batches, locks
+from webapp.accounts.models import Membership
+from webapp.assets import sending, store
 from webapp.datasets.models import Dataset, DatasetVersion, Sample
-from webapp.engine.samples import exporting, sealed
+from webapp.engine.samples import exporting
 from webapp.engine.samples import sample as engine
 from webapp.engine.samples.sample import LINES, DatasetError
-from webapp.engine.training.settings import objection
 from webapp.jobs import queue
-from webapp.jobs.models import Job
+from webapp.jobs.models import ACTIVE, Job
 
 _AT_ONCE = 500  # samples
+_IS_KEPT = "A model version or a study was made from this dataset, so it is kept."
 
 
 @transaction.atomic
@@ -30,20 +32,38 @@ def create(by: Membership, name: str, kind: str) -> Dataset:
     return Dataset.objects.create(team=by.team, name=name, kind=kind)
 
 
-@transaction.atomic
 def delete(dataset: Dataset, by: Membership) -> None:
-    locks.hold(dataset.team_id)
-    folder, cached = dataset.folder, [cache(version) for version in dataset.versions.all()]
-    audit.record(by, "deleted the dataset", dataset)
-    jobs = [
+    step = partial(locks.turn, dataset.team_id)
+    with step():
+        try:  # a rehearsal, so that no sample is deleted from a dataset that must be kept
+            Collector(DEFAULT_DB_ALIAS).collect(list(dataset.versions.all()))
+        except RestrictedError as error:
+            raise DatasetError(_IS_KEPT) from error
+        for job in _jobs(dataset).filter(state__in=ACTIVE, study=None):
+            queue.cancel(job)
+    batches.delete(dataset.samples.all(), step)
+    with step():
+        _delete_the_rest(dataset, by)
+
+
+def _jobs(dataset: Dataset) -> QuerySet[Job]:
+    keys = [
         *dataset.additions.values_list("job", flat=True),
+        *dataset.sealings.values_list("job", flat=True),
         *dataset.versions.values_list("trainings__job", flat=True),
     ]
+    return Job.objects.filter(pk__in=keys)
+
+
+def _delete_the_rest(dataset: Dataset, by: Membership) -> None:
+    folder, cached = dataset.folder, [cache(version) for version in dataset.versions.all()]
+    audit.record(by, "deleted the dataset", dataset)
+    jobs = _jobs(dataset)
     try:
         dataset.delete()
     except RestrictedError as error:
-        raise DatasetError("A model version or a study was made from this dataset, so it is kept.") from error
-    Job.objects.filter(pk__in=jobs).delete()
+        raise DatasetError(_IS_KEPT) from error
+    jobs.delete()
     queue.announce(by.team_id)
     transaction.on_commit(lambda: store.remove(folder))
     for path in cached:
@@ -84,47 +104,17 @@ def balance(dataset: Dataset) -> list[tuple[str, int]]:
 
 
 def copies(dataset: Dataset) -> Iterator[engine.Sample]:
-    return (sample.copy() for sample in dataset.present.iterator(_AT_ONCE))
+    """No query stays open between two batches, so a slow download holds nothing in the database."""
+    keys = list(dataset.present.values_list("pk", flat=True))
+    for first in range(0, len(keys), _AT_ONCE):
+        batch = Sample.objects.filter(pk__in=keys[first : first + _AT_ONCE]).order_by("serial")
+        yield from (sample.copy() for sample in batch if sample.is_present)
 
 
-def export(dataset: Dataset, format_name: str, by: Membership) -> StreamingHttpResponse:
-    exporting.write(archive := sending.new_archive(), copies(dataset), dataset.kind, format_name)
+def export(dataset: Dataset, format_name: str, by: Membership) -> HttpResponseBase:
     audit.record(by, "exported the dataset", dataset)
-    return sending.archive(archive, f"{dataset} ({format_name}).zip")
-
-
-def seal(dataset: Dataset, by: Membership) -> DatasetVersion:
-    """The version that holds its samples as they now are. A new one is made only if they have changed."""
-    dataset.refresh_from_db()
-    if same := dataset.versions.filter(revision=dataset.revision).first():
-        return same
-    if not dataset.present.exists():
-        raise DatasetError("The dataset has no samples yet.")
-    with store.scratch() as made:
-        sealed.write(made, copies(dataset), dataset.kind)
-        quotas.check(by.team, made.stat().st_size)
-        version = keep(dataset, made, by.user)
-    audit.record(by, "sealed", version)
-    return version
-
-
-def keep(dataset: Dataset, made: Path, author: User) -> DatasetVersion:
-    """Take a sealed set as the dataset's next version, unless its revision has one by now."""
-    version = DatasetVersion(dataset=dataset, revision=dataset.revision, author=author, sha256=store.checksum(made))
-    version.size = made.stat().st_size
-    with sealed.opened(made) as samples:
-        version.trained, version.held_out = len(samples.trained), len(samples.held_out)
-        version.sources = len(set(samples.sources))
-        version.objection = objection(dataset.teaches, [samples.labels[index] for index in samples.trained])
-    store.put(version.file, made)
-    with transaction.atomic():
-        locks.hold(dataset.team_id)
-        if same := dataset.versions.filter(revision=dataset.revision).first():
-            return same
-        version.number = dataset.versions.count() + 1
-        version.save()
-        queue.announce(dataset.team_id)
-    return version
+    pieces = exporting.archive(copies(dataset), dataset.kind, format_name)
+    return sending.streamed(pieces, "application/zip", f"{dataset} ({format_name}).zip")
 
 
 def cache(version: DatasetVersion) -> Path:

@@ -3,17 +3,19 @@
 import hashlib
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models.functions import Length
 
-from webapp.accounts import audit
+from webapp.accounts import audit, batches, locks
 from webapp.accounts.models import Membership, Team, User
 from webapp.assets import quotas, store
-from webapp.datasets import curating
+from webapp.datasets import curating, sealing
 from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample
 from webapp.engine.samples import bundles, importing, rendering, sealed
 from webapp.engine.samples import sample as engine
@@ -72,24 +74,25 @@ def work(claim: Claim, reviewed: Reviewed) -> None:
         nonlocal progress
         claim.report("cutting samples", progress := 0.98 * share)
 
-    with claim.step(0, resumable=False):
-        addition.samples.all().delete()  # those of an earlier attempt
-    try:
-        found = (
-            reviewed(dataset.team, dataset.kind, tick) if addition.way == Addition.Way.REVIEW else _made(addition, tick)
-        )
-        _insert(claim, addition, found, lambda: progress)
-        with claim.last_step():
-            _make_present(addition)
-            quotas.check(dataset.team, 0)
-    except (DatasetError, quotas.OverQuota) as error:
-        with claim.step(0, resumable=False):
-            addition.samples.all().delete()
-        store.remove(addition.upload)
-        raise JobFailed(f"Nothing was added. {error}") from error
-    except Superseded:
-        addition.samples.filter(addition__job__state=State.CANCELLED).delete()
-        raise
+    step = partial(claim.step, resumable=False)
+    if not addition.is_complete:
+        batches.delete(addition.samples.all(), step)  # those of an earlier attempt
+        try:
+            is_from_review = addition.way == Addition.Way.REVIEW
+            found = reviewed(dataset.team, dataset.kind, tick) if is_from_review else _made(addition, tick)
+            _insert(claim, addition, found, lambda: progress)
+            _complete(claim, addition)
+        except (DatasetError, quotas.OverQuota) as error:
+            batches.delete(addition.samples.all(), step)
+            store.remove(addition.upload)
+            raise JobFailed(f"Nothing was added. {error}") from error
+        except Superseded:
+            cancelled = addition.samples.filter(addition__job__state=State.CANCELLED)
+            batches.delete(cancelled, partial(locks.turn, dataset.team_id))
+            raise
+    _make_present(claim, addition)
+    with claim.last_step():
+        pass
     store.remove(addition.upload)
 
 
@@ -98,16 +101,19 @@ def adopt(claim: Claim, made: Path, name: str, kind: str, author: User) -> Datas
     team = claim.job.team
     if same := DatasetVersion.objects.filter(dataset__team=team, sha256=store.checksum(made)).first():
         return same
+    batches.delete(Sample.objects.filter(addition__job=claim.job), partial(claim.step, resumable=False))
     with sealed.opened(made) as samples:
         with claim.step(0, resumable=False):
             Addition.objects.filter(job=claim.job).delete()  # that of an earlier attempt
             dataset = Dataset.objects.create(team=team, name=name, kind=kind)
             addition = Addition.objects.create(dataset=dataset, job=claim.job, way=Addition.Way.FONTS)
         _insert(claim, addition, iter(samples), lambda: 0)
-    with claim.step(0, resumable=False):
-        _make_present(addition)
+    addition.count = batches.update(addition.samples.all(), partial(claim.step, resumable=False), is_present=True)
+    with claim.step(resumable=False):
+        addition.save(update_fields=["count"])
+        curating.changed(dataset)
     dataset.refresh_from_db()
-    return curating.keep(dataset, made, author)
+    return sealing.keep(dataset, made, author)
 
 
 def _insert(claim: Claim, addition: Addition, samples: Iterator[engine.Sample], progress: Callable[[], float]) -> None:
@@ -149,11 +155,29 @@ def _rows(addition: Addition, samples: Iterator[engine.Sample]) -> Iterator[Samp
             )
 
 
-def _make_present(addition: Addition) -> None:
-    """A sample that is added again takes its old self's place, unless someone relabelled or removed that here."""
-    curating.changed(addition.dataset)
-    new, old = addition.samples.all(), addition.dataset.samples.exclude(addition=addition)
-    new.filter(digest__in=old.filter(is_edited=True).values("digest")).delete()
-    replaced, _ = old.filter(is_present=True, digest__in=new.values("digest")).delete()
-    addition.count = max(new.update(is_present=True) - replaced, 0)
-    addition.save(update_fields=["count"])
+def _replaced_by(addition: Addition) -> QuerySet[Sample]:
+    others = addition.dataset.samples.exclude(addition=addition)
+    return others.filter(is_present=True, digest__in=addition.samples.values("digest"))
+
+
+def _complete(claim: Claim, addition: Addition) -> None:
+    """A sample that is added again takes its old self's place, unless someone relabelled or removed that here.
+
+    Raises OverQuota.
+    """
+    edited = addition.dataset.samples.exclude(addition=addition).filter(is_edited=True)
+    batches.delete(addition.samples.filter(digest__in=edited.values("digest")), partial(claim.step, resumable=False))
+    replaced = _replaced_by(addition).aggregate(count=Count("pk"), bytes=Sum(Length("png"), default=0))
+    quotas.check(addition.dataset.team, -replaced["bytes"])
+    addition.count, addition.is_complete = max(addition.samples.count() - replaced["count"], 0), True
+    claim.begin_saving()
+    with claim.step():
+        addition.save(update_fields=["count", "is_complete"])
+
+
+def _make_present(claim: Claim, addition: Addition) -> None:
+    claim.begin_saving()
+    batches.update(addition.samples.filter(is_present=False), claim.step, is_present=True)
+    batches.delete(_replaced_by(addition), claim.step)
+    with claim.step():
+        curating.changed(addition.dataset)

@@ -29,7 +29,7 @@ class Dataset(Record):
 
 
 class Addition(Record):
-    """One job's samples. They become present together, when it ends."""
+    """One job's samples. They become present when it ends."""
 
     class Way(models.TextChoices):
         REVIEW = "review"
@@ -41,6 +41,7 @@ class Addition(Record):
     way = models.CharField(max_length=16, choices=Way)
     options = models.JSONField(default=dict)
     count = models.PositiveIntegerField(default=0)
+    is_complete = models.BooleanField(default=False)  # all of its samples are saved, and some may be present
 
     def __str__(self) -> str:
         return self.job.title
@@ -48,6 +49,17 @@ class Addition(Record):
     @property
     def upload(self) -> str:
         return f"{self.dataset.folder}/uploads/{self.pk}.zip"
+
+
+class Sealing(Record):
+    """A job that seals a large dataset."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="sealings")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="sealing")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.job.title
 
 
 class Sample(Record):

@@ -1,27 +1,31 @@
 """Adding and deleting assets, with the runs and jobs that go with them."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
+from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, When
+from django.db.models.functions import Cast
 
-from webapp.accounts import audit, locks
+from webapp.accounts import audit, batches, locks
 from webapp.accounts.models import Membership, Team, User
 from webapp.assets import intake
 from webapp.assets.models import Asset
 from webapp.assets.tasks import request_proxy
-from webapp.detections import reading
-from webapp.detections.models import Run
+from webapp.detections import reading, sources, stored
+from webapp.detections.models import Page, Run
 from webapp.engine.video.limits import Limits
 from webapp.jobs import queue
 from webapp.jobs.claims import Claim
 from webapp.jobs.models import ACTIVE, Job
 from webapp.registry import activation
 from webapp.registry.activation import Models
+from webapp.registry.models import Trial
 
 READ_ALL_TASK = "textsift.read_all"
-_QUEUED_AT_ONCE = 50
+_QUEUED_AT_ONCE = 30
 _LONGEST_NAME = 1000  # characters; the end of a longer one is kept
 
 
@@ -47,20 +51,21 @@ def upload(content: intake.Content, name: str, by: Membership | Team) -> tuple[A
 
 
 def read_again(asset: Asset, by: Membership, preset: str, limits: Limits) -> Run:
-    """It takes the place of any reading that is under way. Raises PresetUnavailable."""
+    """Raises PresetUnavailable."""
     models = activation.models_for(by.team, preset)
-    with transaction.atomic():
-        locks.hold(asset.team_id)
+    with locks.turn(asset.team_id):
         audit.record(by, f"had the {models.preset} models read", asset)
-        return _start_run(asset, models, by.user, limits)
+        return _start_run(asset, models, by.user, limits if asset.is_video else Limits())
 
 
 def read_otherwise(team: Team, models: Models) -> QuerySet[Asset]:
-    """The assets that these models have not read, and are not about to."""
-    runs = Run.objects.filter(Q(is_current=True) | Q(job__state__in=ACTIVE), asset=OuterRef("pk"))
-    same = runs.filter(locator=models.locator, verifier=models.verifier, reader=models.reader)
-    other = runs.filter(is_current=False).exclude(verifier=models.verifier, reader=models.reader)
-    return team.assets.filter(~Exists(same) | Exists(other))
+    """The assets that these models have not read all of, and are not about to."""
+    # Through an expression, which no index serves. SQLite would otherwise walk all of a model's runs for each asset.
+    is_by_them = Q(locator=models.locator, verifier=models.verifier, reader=models.reader)
+    runs = Run.objects.filter(asset=OuterRef("pk")).alias(is_by_them=Case(When(is_by_them, then=True), default=False))
+    standing = runs.filter(Q(is_current=True) | Q(job__state__in=ACTIVE))
+    same, coming = standing.filter(is_by_them=True, is_mixed=False), standing.filter(is_current=False, is_by_them=False)
+    return team.assets.filter(~Exists(same) | Exists(coming))
 
 
 @transaction.atomic
@@ -74,34 +79,55 @@ def read_all_turn(claim: Claim) -> None:
     job = claim.job
     models = activation.models_for(job.team)
     waiting = read_otherwise(job.team, models).exclude(runs__created_at__gt=job.created_at)
-    while assets := list(waiting.order_by("-created_at")[:_QUEUED_AT_ONCE]):
+    for batch, _ in batches.of(list(waiting.order_by("-created_at").values_list("pk", flat=True)), _QUEUED_AT_ONCE):
         with claim.step(0):
-            for asset in assets:
-                last = asset.runs.defer("place").first()
-                _start_run(asset, models, job.created_by, last.limits if last else Limits())
+            for asset in Asset.objects.filter(pk__in=batch).select_related("team").order_by("-created_at"):
+                _start_run(asset, models, job.created_by, _wanted_part(asset))
         if claim.turn_is_over:
             return
     with claim.last_step():
         pass
 
 
-@transaction.atomic
+def _wanted_part(asset: Asset) -> Limits:
+    """The whole, unless one part of a video is all that was ever read."""
+    read = sources.run_of(asset) if asset.is_video else None
+    return read.limits if read and len(read.all_limits) == 1 else Limits()
+
+
 def delete(asset: Asset, by: Membership) -> None:
-    locks.hold(asset.team_id)
-    audit.record(by, "deleted", asset)
-    jobs = Job.objects.filter(Q(run__asset=asset) | Q(proxy__asset=asset))
-    for job in jobs:
-        queue.cancel(job)  # which waits for a step that is being saved
-    jobs.delete()
-    intake.remove(asset)
-    queue.announce(asset.team_id)
+    """Its many rows go first, in batches. If that is cut short, the asset is still listed, and can be deleted again."""
+    step, jobs = partial(locks.turn, asset.team_id), Job.objects.filter(Q(run__asset=asset) | Q(proxy__asset=asset))
+    with step():
+        for job in jobs.filter(state__in=ACTIVE):
+            queue.cancel(job)  # which waits for a step that is being saved
+    batches.delete(asset.entries.all(), step)
+    batches.delete(asset.revisions.all(), step)
+    stored.delete_pages(Page.objects.filter(run__asset=asset), step)
+    audit.drop_quotes(asset.pk, step)
+    with step():
+        if not Asset.objects.filter(pk=asset.pk).exists():
+            return
+        audit.drop_quotes(asset.pk, nullcontext)  # of a review that came in between
+        trials = Trial.objects.filter(job__team=asset.team_id).alias(as_text=Cast("result", TextField()))
+        for trial in trials.filter(as_text__contains=str(asset.pk)):
+            trial.drop_lines_of(asset.pk)
+        audit.record(by, "deleted", asset)
+        jobs.delete()
+        intake.remove(asset)
+        queue.announce(asset.team_id)
 
 
 def _start_run(asset: Asset, models: Models, by: User | None, limits: Limits) -> Run:
-    """It takes the place of any reading that is under way."""
-    for job in Job.objects.filter(run__asset=asset):
-        queue.cancel(job)
-    job = queue.enqueue(reading.TASK, asset.name, asset.team, by, is_long=asset.is_video)
+    """It takes the place of a reading that is under way, unless that is of another part. Then it waits for that."""
+    earlier, after = Job.objects.filter(run__asset=asset), None
+    for run in asset.runs.filter(job__state__in=ACTIVE).select_related("job").defer("place").order_by("created_at"):
+        if not run.limits.is_partial or limits.covers(run.limits):
+            queue.cancel(run.job)
+        else:
+            after = run.job
+    earlier.filter(is_replaced=False).update(is_replaced=True, revision=F("revision") + 1)
+    job = queue.enqueue(reading.TASK, asset.name, asset.team, by, is_long=asset.is_video, after=after)
     return Run.objects.create(
         asset=asset, job=job, limit_fields=asdict(limits) if asset.is_video else {}, **vars(models)
     )

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from django.db import models
@@ -28,6 +29,9 @@ class Run(Record):
     limit_fields = models.JSONField(default=dict)  # the rest are of videos alone
     timing_fields = models.JSONField(null=True)
     place = models.JSONField(null=True)  # where its job is to go on
+    # A reading of a part keeps the earlier lines around it. Its timing then covers those too.
+    kept_limit_fields = models.JSONField(default=list)  # of the readings that those lines came from
+    is_mixed = models.BooleanField(default=False)  # some of those lines were read by other models
 
     class Meta:
         ordering = ("-created_at",)
@@ -40,8 +44,11 @@ class Run(Record):
 
     @staticmethod
     def to_show(runs: Iterable["Run"]) -> "Run | None":
-        """Of an asset's runs: the one that is under way, or else the current one, or else the newest."""
-        return max(runs, key=lambda run: (run.job.is_active, run.is_current, run.created_at), default=None)
+        """Of an asset's runs: the first that is under way, the newest if it failed, the current one, or the newest."""
+        ordered = sorted(runs, key=lambda run: run.created_at)
+        active, current = (run for run in ordered if run.job.is_active), (run for run in ordered if run.is_current)
+        failed = (run for run in ordered[-1:] if run.job.state == State.FAILED)
+        return next(chain(active, failed, current, ordered[-1:]), None)
 
     def make_current(self, warnings: Iterable[str]) -> None:
         self.asset.runs.update(is_current=False)
@@ -50,7 +57,24 @@ class Run(Record):
 
     @property
     def limits(self) -> Limits:
-        return Limits(**{**self.limit_fields, "region": tuple(self.limit_fields.get("region", WHOLE))})
+        return _limits(self.limit_fields)
+
+    @property
+    def all_limits(self) -> list[Limits]:
+        """Its own, and those of the readings whose lines it kept."""
+        return list(dict.fromkeys(map(_limits, [*self.kept_limit_fields, self.limit_fields])))
+
+    @property
+    def timings(self) -> list[Timing]:
+        """While it is read in spans, one for each."""
+        return [span.timing for span in self.spans.defer("place")] or [self.timing]
+
+    @property
+    def described(self) -> str:
+        """Its models, and the part that it reads."""
+        own = [version.title for version in (self.verifier, self.reader) if version.team_id]
+        names = f"{self.preset}, with {' and '.join(own)}" if own else self.preset
+        return f"{names}; {self.limits}" if self.limits.is_partial else names
 
     @property
     def timing(self) -> Timing:
@@ -93,6 +117,10 @@ class Span(Record):
         return _timing(self.timing_fields, self.bounds.start)
 
 
+def _limits(fields: dict[str, Any]) -> Limits:
+    return Limits(**{**fields, "region": tuple(fields.get("region", WHOLE))})
+
+
 def _timing(fields: dict[str, Any] | None, start: float) -> Timing:
     fields = fields or {"read": [start, start], "lost": []}
     return Timing((fields["read"][0], fields["read"][1]), tuple((start, end) for start, end in fields["lost"]))
@@ -101,15 +129,22 @@ def _timing(fields: dict[str, Any] | None, start: float) -> Timing:
 class Page(Record):
     """A page that was read or, with an `error` and no size, one that could not be decoded. A video has one."""
 
+    class Stage(models.TextChoices):
+        PIECES = "pieces"  # a video's lines as they ended, before they are joined and given their roles
+        DRAFT = "draft"  # its lines are being saved
+        SAVED = "saved"
+        ENTERED = "entered"  # its lines have become the asset's text
+
     run = models.ForeignKey(Run, models.CASCADE, related_name="pages")
     number = models.PositiveIntegerField()
     width = models.PositiveIntegerField(default=0)
     height = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
+    stage = models.CharField(max_length=8, choices=Stage)
 
     class Meta:
         ordering = ("number",)
-        constraints = (models.UniqueConstraint(fields=("run", "number"), name="a_run_reads_a_page_once"),)
+        constraints = (models.UniqueConstraint(fields=("run", "number", "stage"), name="a_run_reads_a_page_once"),)
 
     def __str__(self) -> str:
         return f"Page {self.number}"

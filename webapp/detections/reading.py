@@ -1,6 +1,6 @@
 """A read job's work: go through an asset's pages from where the job left off."""
 
-from collections.abc import Callable
+from functools import partial
 
 from webapp.assets import files, store
 from webapp.detections import stored, watching
@@ -12,17 +12,16 @@ from webapp.jobs import recovery
 from webapp.jobs.claims import Claim, JobFailed
 from webapp.registry import versions
 
-TASK = "textsift.read_asset"  # the review app defines it, so that a run and its entries are saved together
+TASK = "textsift.read_asset"  # the review app defines it, since a run ends by becoming entries
 
 
-def take_turn(claim: Claim, on_page: Callable[[Run, int], None], on_done: Callable[[Run], None]) -> None:
-    """`on_page` and `on_done` run in the transactions that save a picture's page, and that end the job."""
+def take_turn(claim: Claim, enter: stored.Enter) -> None:
     run = Run.objects.select_related("asset", "locator", "verifier", "reader").get(job=claim.job)
     try:
         if run.asset.is_video:
-            watching.take_turn(claim, run, lambda: _preset(run), on_done)
+            watching.take_turn(claim, run, lambda: _preset(run), enter)
         else:
-            _read_pages(claim, run, on_page, on_done)
+            _read_pages(claim, run, enter)
     except UnreadableFile as error:
         raise JobFailed(str(error)) from error
 
@@ -35,18 +34,24 @@ def take_span_turn(claim: Claim) -> None:
         raise JobFailed(str(error)) from error
 
 
-def _read_pages(claim: Claim, run: Run, on_page: Callable[[Run, int], None], on_done: Callable[[Run], None]) -> None:
+def _read_pages(claim: Claim, run: Run, enter: stored.Enter) -> None:
+    """An asset's first reading shows page by page. A later one takes over only when all of it has been read."""
+    is_first = not run.asset.runs.filter(is_current=True).exists()
     with open_document(store.file(files.original(run.asset))) as document:
-        for number in range(run.pages.count() + 1, document.page_count + 1):
-            _read_page(claim, run, document, number, on_page)
+        for number in range(run.pages.exclude(stage=Page.Stage.DRAFT).count() + 1, document.page_count + 1):
+            _read_page(claim, run, document, number)
+            if is_first:
+                enter(claim, run)
             if claim.turn_is_over and number < document.page_count:
                 return
+    if run.pages.filter(stage=Page.Stage.SAVED).exists():
+        claim.begin_saving()
+        enter(claim, run)
     with claim.last_step():
         run.make_current([*document.warnings, *run.pages.exclude(error="").values_list("error", flat=True)])
-        on_done(run)
 
 
-def _read_page(claim: Claim, run: Run, document: Document, number: int, on_page: Callable[[Run, int], None]) -> None:
+def _read_page(claim: Claim, run: Run, document: Document, number: int) -> None:
     count = document.page_count
 
     def report(stage: str, share: float) -> None:
@@ -59,14 +64,13 @@ def _read_page(claim: Claim, run: Run, document: Document, number: int, on_page:
         if count == 1:
             raise
         with claim.step(number / count):
-            Page.objects.create(run=run, number=number, error=page_warning(number, error))
+            Page.objects.create(run=run, number=number, error=page_warning(number, error), stage=Page.Stage.SAVED)
         return
     result = presets.ready(_preset(run), recovery.spare_cores()).read(picture, number, report)
     preview = previews.to_jpeg(picture, previews.PREVIEW_PIXELS)
-    with claim.step(number / count):  # a deleted asset fails here, and leaves no preview behind
-        store.write(files.preview(run.asset, number), preview)
-        stored.save_page(run, result)
-        on_page(run, number)
+    # Within a step, which fails if the asset was deleted, so that no preview is left behind.
+    write_preview = partial(store.write, files.preview(run.asset, number), preview)
+    stored.save_page(claim, run, result, number / count, write_preview)
 
 
 def _preset(run: Run) -> presets.Preset:

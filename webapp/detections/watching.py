@@ -11,9 +11,7 @@ from dataclasses import asdict
 from django.conf import settings
 
 from webapp.assets import files, store
-from webapp.assets.models import Asset
-from webapp.assets.tasks import request_proxy
-from webapp.detections import stored
+from webapp.detections import concluding, stored
 from webapp.detections.models import Run, Span
 from webapp.engine.presets import Preset
 from webapp.engine.results import Line
@@ -21,26 +19,31 @@ from webapp.engine.video import reading, spans
 from webapp.engine.video.decoding import Video, open_video
 from webapp.jobs import parts
 from webapp.jobs.claims import Claim
-from webapp.jobs.models import Job
 from webapp.jobs.recovery import spare_cores
 
 SPAN_TASK = "textsift.read_span"
 _SAVE_SECONDS, _QUIET_SAVE_SECONDS = 0.5, 3.0  # between saves: with new lines to show, and without
 
 
-def take_turn(claim: Claim, run: Run, preset: Callable[[], Preset], on_done: Callable[[Run], None]) -> None:
+def take_turn(claim: Claim, run: Run, preset: Callable[[], Preset], enter: stored.Enter) -> None:
     """Raises UnreadableFile."""
+    if not concluding.is_saved(run):
+        if (unsaved := _read(claim, run, preset)) is None:
+            return
+        concluding.save(claim, run, unsaved, enter)
+    concluding.finish(claim, run, enter)
+
+
+def _read(claim: Claim, run: Run, preset: Callable[[], Preset]) -> list[Line] | None:
+    """The last lines, which are not saved. None if the turn ended first, or the job now waits for its parts."""
     if not run.spans.exists():
         video = _open(run)
         if run.place or not _hand_out(claim, run, video):
             work = reading.Reading(video, preset(), run.limits, spare_cores(), run.place)
-            if (found := _watch(claim, run, run, work)) is not None:
-                run.timing_fields = asdict(work.timing)
-                _conclude(claim, run, found, on_done)
-            return
-    if not parts.wait(claim.job, claim.held, "reading"):
-        claim.report("joining", parts.NEARLY)
-        _conclude(claim, run, [], on_done)
+            found = _watch(claim, run, run, work)
+            run.timing_fields = asdict(work.timing)
+            return found
+    return None if parts.wait(claim.job, claim.held, "reading") else []
 
 
 def take_span_turn(claim: Claim, run: Run, span: Span, preset: Preset) -> None:
@@ -66,10 +69,11 @@ def _hand_out(claim: Claim, run: Run, video: Video) -> bool:
     if len(plan) == 1:
         return False
     with claim.step(0):
-        for number, bounds in enumerate(plan, 1):
-            Span.objects.create(
-                run=run, job=parts.add(claim.job, SPAN_TASK), number=number, bound_fields=asdict(bounds)
-            )
+        jobs = parts.add(claim.job, SPAN_TASK, len(plan))
+        Span.objects.bulk_create(
+            Span(run=run, job=job, number=number, bound_fields=asdict(bounds))
+            for number, (job, bounds) in enumerate(zip(jobs, plan, strict=True), 1)
+        )
     return True
 
 
@@ -93,19 +97,3 @@ def _watch(claim: Claim, run: Run, row: Run | Span, work: reading.Reading) -> li
             if is_over:
                 return None
     return found
-
-
-def _conclude(claim: Claim, run: Run, unsaved: list[Line], on_done: Callable[[Run], None]) -> None:
-    saved, timing = stored.pieces(run)
-    result = reading.conclude([*saved, *unsaved], run.asset.frame_size, timing)
-    with claim.last_step():
-        run.pages.all().delete()  # the pieces, which were only for show
-        Job.objects.filter(parent=claim.job).delete()  # and the spans with them
-        stored.save_page(run, result)
-        run.place, run.timing_fields = None, asdict(timing)
-        run.make_current(reading.warnings(timing))
-        on_done(run)
-        if not run.limits.is_partial and not timing.lost:  # some files misstate their length
-            Asset.objects.filter(pk=run.asset_id).update(duration=timing.read[1])
-        if timing.lost:  # a browser stops at the damage
-            request_proxy(run.asset, claim.job.created_by)

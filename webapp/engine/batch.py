@@ -28,6 +28,12 @@ _OTHER_SUFFIXES = (
 class Input:
     name: str
     named: bool  # given by the user, not found in a folder
+    folder: str = ""  # the one that it was found in
+
+    @property
+    def place(self) -> Path:
+        """Its name, with the folders below the one that was given."""
+        return Path(self.name).relative_to(self.folder or Path(self.name).parent)
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ def expand(arguments: Iterable[str]) -> Iterator[Input]:
     """Each file as given, and each folder's files in order of name, without hidden ones."""
     for argument in arguments:
         if Path(argument).is_dir():
-            yield from (Input(str(path), named=False) for path in _walk(Path(argument), frozenset()))
+            yield from (Input(str(path), False, argument) for path in _walk(Path(argument), frozenset()))
         else:
             yield Input(argument, named=True)
 

@@ -47,12 +47,16 @@ class Source(Protocol):
 def as_displayed(image: Image.Image) -> Source:
     """Decodes `image`, which must stay open, and on this frame, while the result is in use."""
     image.load()
-    turn = None
-    with suppress(SyntaxError, TypeError, ValueError, struct.error):  # viewers pass over damaged EXIF too
-        turn = _EXIF_TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    flat = _Flattened(_with_square_pixels(image))
+    turn, flat = turn_of(image), _Flattened(_with_square_pixels(image))
     flat.crop((0, 0, 1, 1))  # a mode that cannot be converted fails here, with the decoding
     return flat if turn is None else Turned(flat, turn)
+
+
+def turn_of(image: Image.Image) -> Turn | None:
+    """What stands a decoded image upright."""
+    with suppress(SyntaxError, TypeError, ValueError, struct.error):  # viewers pass over damaged EXIF too
+        return _EXIF_TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return None
 
 
 def bands(box: Box, multiple: int = 1) -> Iterator[Box]:

@@ -63,6 +63,7 @@ class Document(Protocol):
     page_count: int
     paged: bool  # whether results name their page
     warnings: list[str]
+    stored_image: Image.Image | None  # the last page that was asked for, as the file holds it, if Pillow reads that
 
     def page(self, number: int) -> Source:
         """Page `number`, from 1, which is valid until the next is asked for. Raises UnreadableFile."""
@@ -83,7 +84,7 @@ def read_document(file: BinaryIO) -> Iterator[Document]:
         yield document
 
 
-def _identify(file: BinaryIO) -> "_Picture | _JpegXl | _Pdf":
+def _identify(file: BinaryIO) -> "_Picture | _JpegXl | Pdf":
     head = file.read(1024)  # a PDF's signature may be anywhere in these
     file.seek(0)
     if head.startswith(jpeg_xl.SIGNATURES):
@@ -92,7 +93,7 @@ def _identify(file: BinaryIO) -> "_Picture | _JpegXl | _Pdf":
         image = Image.open(file, formats=_FORMATS)
     except UnidentifiedImageError:
         if b"%PDF-" in head:
-            return _Pdf(file)
+            return Pdf(file)
         raise UnknownKind from None
     if image.format == "GIF" and getattr(image, "is_animated", False):
         raise UnknownKind("An animated GIF is a video.")
@@ -137,6 +138,7 @@ def _check_size(width: int, height: int) -> None:
 class _Picture:
     def __init__(self, image: Image.Image) -> None:
         self._image = image
+        self.stored_image: Image.Image | None = image
         self._frames: list[int] = []
         self.warnings: list[str] = []
         if image.format in ("TIFF", "HEIF"):
@@ -184,6 +186,7 @@ class _Picture:
 
 class _JpegXl:
     page_count, paged = 1, False
+    stored_image: Image.Image | None = None
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, header = file, jpeg_xl.read_header(file)
@@ -198,8 +201,9 @@ class _JpegXl:
         pass
 
 
-class _Pdf:
+class Pdf:
     paged = True
+    stored_image: Image.Image | None = None
 
     def __init__(self, file: BinaryIO) -> None:
         self._pdf = pypdfium2.PdfDocument(file)
@@ -210,8 +214,14 @@ class _Pdf:
             self.close()
             raise UnreadableFile(_TOO_MANY_PAGES)
 
-    def page(self, number: int) -> Source:
+    @contextmanager
+    def opened(self, number: int) -> Iterator[pypdfium2.PdfPage]:
+        """Raises UnreadableFile."""
         with _decoding(), closing(self._pdf[number - 1]) as page:
+            yield page
+
+    def page(self, number: int) -> Source:
+        with self.opened(number) as page:
             area = math.prod(page.get_size())
             pixels = min(area * _PDF_SCALE**2, _PDF_PIXELS)
             for scan in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):

@@ -1,6 +1,6 @@
 """Match the lines of one page or video with others, by place and time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -9,8 +9,10 @@ import numpy as np
 
 from webapp.engine import geometry, lines
 from webapp.engine.results import Line
+from webapp.engine.video import votes
 
 _MOST_HEIGHT_RATIO = 2.0
+_INSIDE = 0.7  # of a line's height
 _SAME_CRAWL = 0.6  # of two sentences' time together; all of a ticker's share one box
 _SHORTEST_REMAINDER = 0.5  # seconds
 
@@ -24,24 +26,42 @@ def corners_at(line: Line, time: float) -> np.ndarray:
 
 
 class Places:
-    def __init__(self, held: Sequence[Line]) -> None:
-        self.held = held
-        self._bounds = np.reshape([_bounds(line) for line in held], (-1, 2, 3))
+    """`loose` are the indexes of boxes that a person placed, which may be far higher than a line in them."""
+
+    def __init__(self, held: Sequence[Line], loose: Collection[int] = ()) -> None:
+        self.held, self._loose = held, loose
+        self._bounds = np.reshape([bounds(line) for line in held], (-1, 2, 3)).transpose(1, 2, 0).copy()
 
     def meeting(self, line: Line) -> Iterator[tuple[int, np.ndarray]]:
         """The index of each line that shows with this one and in its place, and its corners beside this one's own."""
-        low, high = _bounds(line)
-        for index in np.flatnonzero(((self._bounds[:, 0] <= high) & (self._bounds[:, 1] >= low)).all(axis=1)).tolist():
+        own = np.array(line.polygon)
+        for index, corners in self._showing_with(line):
+            heights = sorted((geometry.height(corners), geometry.height(own)))
+            if heights[1] <= _MOST_HEIGHT_RATIO * heights[0] and _shared(corners, own):
+                yield index, corners
+
+    def around(self, line: Line) -> Iterator[tuple[int, np.ndarray]]:
+        """The same for each loose box that the line runs through."""
+        own = np.array(line.polygon)
+        down = geometry.axes(own)[1]
+        top, bottom = own[[0, 3]] @ down
+        for index, corners in self._showing_with(line) if self._loose else ():
+            inside = min(bottom, (corners @ down).max()) - max(top, (corners @ down).min())
+            if index in self._loose and inside >= _INSIDE * (bottom - top) and _shared(corners, own):
+                yield index, corners
+
+    def _showing_with(self, line: Line) -> Iterator[tuple[int, np.ndarray]]:
+        if not self.held:
+            return
+        (lows, highs), (low, high) = self._bounds, bounds(line)[..., None]
+        for index in np.flatnonzero(((lows <= high) & (highs >= low)).all(axis=0)).tolist():
             other = self.held[index]
             start, end = max(line.start, other.start), min(line.end, other.end)
             shorter, longer = sorted((line.end - line.start, other.end - other.start))
             if end - start < (_SAME_CRAWL * longer if "ticker" in (line.role, other.role) else shorter / 2):
                 continue
             middle = (start + end) / 2
-            corners = corners_at(other, middle) - corners_at(line, middle)[0] + line.polygon[0]
-            heights = sorted((geometry.height(corners), geometry.height(np.array(line.polygon))))
-            if heights[1] <= _MOST_HEIGHT_RATIO * heights[0] and _shared(corners, np.array(line.polygon)):
-                yield index, corners
+            yield index, corners_at(other, middle) - corners_at(line, middle)[0] + line.polygon[0]
 
     def twin(self, line: Line) -> int | None:
         """The one whose box is most nearly this line's, if they have more in common than not."""
@@ -51,9 +71,15 @@ class Places:
             fits[index] = shared / (geometry.area(corners) + geometry.area(own) - shared)
         return max((index for index, fit in fits.items() if fit > 0.5), key=fits.__getitem__, default=None)
 
-    def remainder(self, line: Line) -> list[Line]:
-        """What none of these covers of a line: all of it, some runs of its words, a span of its time, or nothing."""
+    def remainder(self, line: Line, *, was_listed: bool = False) -> list[Line]:
+        """What none of these covers of a line: all of it, some runs of its words, a span of its time, or nothing.
+
+        One that `was_listed` beside a loose box may be its neighbour, so the box covers it only if it says the same.
+        """
         met = dict(self.meeting(line))
+        for index, corners in self.around(line):
+            if not was_listed or votes.overlap(line, self.held[index]) or line.text in self.held[index].text:
+                met[index] = corners
         held = geometry.Boxes(met.values())
 
         def is_free(polygon: list[list[float]]) -> bool:
@@ -74,7 +100,7 @@ class Places:
         return [replace(line, start=start, end=end) for start, end in spans]
 
 
-def _bounds(line: Line) -> np.ndarray:
+def bounds(line: Line) -> np.ndarray:
     """The least and the greatest (2, 3) of its x, y and time."""
     shifts = np.array([point[1:] for point in line.path] or [[0, 0]])
     low, high = np.min(line.polygon, axis=0) + shifts.min(axis=0), np.max(line.polygon, axis=0) + shifts.max(axis=0)

@@ -2,9 +2,8 @@
 
 import base64
 import math
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
-
-import numpy as np
 
 from webapp.engine.results import FileResult, PageResult, Polygon
 
@@ -17,59 +16,69 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def hocr(result: FileResult) -> str:
+def hocr(result: FileResult) -> Iterator[str]:
     root = Element("html", xmlns="http://www.w3.org/1999/xhtml")
     head, body = SubElement(root, "head"), SubElement(root, "body")
     SubElement(head, "title").text = printable(result.file)
     SubElement(head, "meta", {"http-equiv": "Content-Type", "content": "text/html; charset=utf-8"})
     SubElement(head, "meta", name="ocr-system", content="Textsift")
     SubElement(head, "meta", name="ocr-capabilities", content="ocr_page ocr_line ocrx_word ocrp_wconf")
-    for page in result.pages:
-        title = f"bbox 0 0 {page.width} {page.height}; ppageno {page.number - 1}"
-        sheet = SubElement(body, "div", {"class": "ocr_page", "id": f"page_{page.number}", "title": title})
-        sheet.text = "\n"  # or an empty one is written in a form that HTML does not know
-        for number, line in enumerate(page.lines, 1):
-            name, title = f"{page.number}_{number}", "bbox {} {} {} {}".format(*_box(line.polygon, page))
-            row = SubElement(sheet, "span", {"class": "ocr_line", "id": f"line_{name}", "title": title})
-            for at, word in enumerate(line.words, 1):
-                title = "bbox {} {} {} {}; x_wconf {}".format(*_box(word.polygon, page), round(100 * word.confidence))
-                SubElement(
-                    row, "span", {"class": "ocrx_word", "id": f"word_{name}_{at}", "title": title}
-                ).text = word.text
-    return _document(root, "<!DOCTYPE html>\n")
+    return _page_by_page(root, body, map(_hocr_page, result.pages), "<!DOCTYPE html>\n")
 
 
-def alto(result: FileResult) -> str:
+def _hocr_page(page: PageResult) -> Element:
+    title = f"bbox 0 0 {page.width} {page.height}; ppageno {page.number - 1}"
+    sheet = Element("div", {"class": "ocr_page", "id": f"page_{page.number}", "title": title})
+    sheet.text = "\n"  # or an empty one is written in a form that HTML does not know
+    for number, line in enumerate(page.lines, 1):
+        name, title = f"{page.number}_{number}", "bbox {} {} {} {}".format(*_box(line.polygon, page))
+        row = SubElement(sheet, "span", {"class": "ocr_line", "id": f"line_{name}", "title": title})
+        for at, word in enumerate(line.words, 1):
+            title = "bbox {} {} {} {}; x_wconf {}".format(*_box(word.polygon, page), round(100 * word.confidence))
+            SubElement(row, "span", {"class": "ocrx_word", "id": f"word_{name}_{at}", "title": title}).text = word.text
+    return sheet
+
+
+def alto(result: FileResult) -> Iterator[str]:
     root = Element("alto", xmlns="http://www.loc.gov/standards/alto/ns-v3#")
     about, layout = SubElement(root, "Description"), SubElement(root, "Layout")
     SubElement(about, "MeasurementUnit").text = "pixel"
     SubElement(SubElement(about, "sourceImageInformation"), "fileName").text = printable(result.file)
-    for page in result.pages:
+    return _page_by_page(root, layout, map(_alto_page, result.pages))
 
-        def part(parent: Element, tag: str, name: str, polygon: Polygon, page: PageResult = page) -> Element:
-            left, top, right, bottom = _box(polygon, page)
-            place = {"HPOS": left, "VPOS": top, "WIDTH": right - left, "HEIGHT": bottom - top}
-            return SubElement(
-                parent, tag, {key: str(value) for key, value in place.items()}, ID=f"{name}_{page.number}"
-            )
 
-        size = {"WIDTH": str(page.width), "HEIGHT": str(page.height), "PHYSICAL_IMG_NR": str(page.number)}
-        sheet = SubElement(layout, "Page", size, ID=f"page_{page.number}")
-        space = part(sheet, "PrintSpace", "space", [[0, 0], [page.width, page.height]])
-        for number, line in enumerate(page.lines, 1):
-            # As Tesseract's, which readers expect.
-            group = part(space, "ComposedBlock", f"group_{number}", line.polygon)
-            block = part(group, "TextBlock", f"block_{number}", line.polygon)
-            row = part(block, "TextLine", f"line_{number}", line.polygon)
-            for at, word in enumerate(line.words, 1):
-                string = part(row, "String", f"word_{number}_{at}", word.polygon)
-                string.attrib |= {"CONTENT": word.text, "WC": str(word.confidence)}
-                if at < len(line.words):
-                    after, before = _box(word.polygon, page), _box(line.words[at].polygon, page)
-                    part(
-                        row, "SP", f"space_{number}_{at}", [[after[2], after[1]], [max(before[0], after[2]), after[3]]]
-                    )
-    return _document(root)
+def _alto_page(page: PageResult) -> Element:
+    def part(parent: Element, tag: str, name: str, polygon: Polygon) -> Element:
+        left, top, right, bottom = _box(polygon, page)
+        place = {"HPOS": left, "VPOS": top, "WIDTH": right - left, "HEIGHT": bottom - top}
+        return SubElement(parent, tag, {key: str(value) for key, value in place.items()}, ID=f"{name}_{page.number}")
+
+    size = {"WIDTH": str(page.width), "HEIGHT": str(page.height), "PHYSICAL_IMG_NR": str(page.number)}
+    sheet = Element("Page", size, ID=f"page_{page.number}")
+    space = part(sheet, "PrintSpace", "space", [[0, 0], [page.width, page.height]])
+    for number, line in enumerate(page.lines, 1):
+        # As Tesseract's, which readers expect.
+        group = part(space, "ComposedBlock", f"group_{number}", line.polygon)
+        block = part(group, "TextBlock", f"block_{number}", line.polygon)
+        row = part(block, "TextLine", f"line_{number}", line.polygon)
+        for at, word in enumerate(line.words, 1):
+            string = part(row, "String", f"word_{number}_{at}", word.polygon)
+            string.attrib |= {"CONTENT": word.text, "WC": str(word.confidence)}
+            if at < len(line.words):
+                after, before = _box(word.polygon, page), _box(line.words[at].polygon, page)
+                part(row, "SP", f"space_{number}_{at}", [[after[2], after[1]], [max(before[0], after[2]), after[3]]])
+    return sheet
+
+
+def _page_by_page(root: Element, holder: Element, pages: Iterable[Element], doctype: str = "") -> Iterator[str]:
+    """The document with the pages in `holder`, a child of its root. Only one page is in memory at a time."""
+    SubElement(holder, "pages")
+    before, _, after = _document(root, doctype).partition("\n  <pages />")
+    yield before
+    for page in pages:
+        indent(page, " ", level=2)
+        yield f"\n  {tostring(page, encoding='unicode')}"
+    yield after
 
 
 def annotated(page: PageResult, jpeg: bytes) -> str:
@@ -92,8 +101,9 @@ def annotated(page: PageResult, jpeg: bytes) -> str:
 
 
 def _box(polygon: Polygon, page: PageResult) -> list[int]:
-    corners = np.clip(polygon, 0, (page.width, page.height))
-    return [*np.floor(corners.min(axis=0)).astype(int).tolist(), *np.ceil(corners.max(axis=0)).astype(int).tolist()]
+    xs = [min(max(x, 0), page.width) for x, _ in polygon]
+    ys = [min(max(y, 0), page.height) for _, y in polygon]
+    return [math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys))]
 
 
 def _document(root: Element, doctype: str = "") -> str:

@@ -1,6 +1,6 @@
 """What reading a file gives. Every output format is rendered from these records."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ Span = tuple[float, float]  # a start and an end, in seconds from a video's firs
 ROLES = ("subtitle", "caption", "ticker", "credits", "logo", "scene")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Glyph:
     text: str
     confidence: float
@@ -79,7 +79,7 @@ class FileResult:
     file: str
     paged: bool
     models: dict[str, str]
-    pages: tuple[PageResult, ...]
+    pages: Sequence[PageResult]
     warnings: tuple[str, ...] = ()
     timing: Timing | None = None  # of a video, whose lines are all on one page
 

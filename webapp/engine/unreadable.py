@@ -39,9 +39,9 @@ def blaming_no_file(*expected: type[Exception]) -> Iterator[None]:
     """Any exception but UnreadableFile and the `expected` ones is logged, and becomes an InternalError."""
     try:
         yield
-    except (UnreadableFile, InternalError, *expected):
-        raise
     except Exception as error:
+        if isinstance(error, (UnreadableFile, InternalError, *expected)):
+            raise
         logger.exception("Textsift failed while it worked on a file")
         cause = "ran out of memory" if isinstance(error, MemoryError) else "failed, through a fault of its own"
         raise InternalError(f"Textsift {cause}. This says nothing of the file. The log has the details.") from error

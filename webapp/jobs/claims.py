@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from webapp.accounts import locks
 from webapp.jobs import fairness, parts, queue
-from webapp.jobs.models import Job, State
+from webapp.jobs.models import SAVING, Job, State
 from webapp.jobs.outages import StoreUnreachable, is_disk_full
 from webapp.jobs.ticker import Ticker
 
@@ -26,6 +26,7 @@ SOFT_LIMIT_SECONDS = 600  # a turn that takes this long fails its job
 HARD_LIMIT_SECONDS = 630  # and one that does not heed that is killed
 _RENEW_SECONDS = 3
 _REPORT_SECONDS, _PACE_SECONDS = 0.25, 2
+_OWN_FAULT = "Textsift failed, through a fault of its own. Retry the job. The server's log has the details."
 
 
 class Superseded(Exception):
@@ -46,7 +47,7 @@ class Claim:
         self._asked_at, self._must_yield = self._started, False
 
     @contextmanager
-    def step(self, progress: float, *, resumable: bool = True, private: bool = False) -> Iterator[None]:
+    def step(self, progress: float | None = None, *, resumable: bool = True, private: bool = False) -> Iterator[None]:
         """A transaction for saving results. Raises Superseded unless this attempt still holds the job.
 
         A job that would start again from nothing is not `resumable`, and its steps do not make up for lost workers.
@@ -55,7 +56,8 @@ class Claim:
         with transaction.atomic():
             if not private:
                 locks.hold(self.job.team_id)
-            self._change(progress=progress, **({"interruptions": 0} if resumable else {}))
+            fields: dict[str, object] = {} if progress is None else {"progress": progress}
+            self._change(**fields, **({"interruptions": 0} if resumable else {}))
             yield
 
     @contextmanager
@@ -65,7 +67,12 @@ class Claim:
             self._change(state=State.DONE, stage="", progress=1, finished_at=timezone.now())
             yield
             parts.one_is_done(self.job)
+            queue.release_followers(self.job)
         self.outcome = "is done"
+
+    def begin_saving(self) -> None:
+        """From here on, people can no longer cancel the job. Raises Superseded."""
+        self.report(SAVING, parts.NEARLY)
 
     def report(self, stage: str, progress: float) -> None:
         """Show the stage and progress. Cheap enough to call in a loop. Raises Superseded."""
@@ -138,7 +145,7 @@ def perform(held: Claim, work: Callable[[Claim], None]) -> None:
                 queue.fail(job, held.held, "The worker's disk is full. Retry the job when there is room.")
             elif isinstance(error, OperationalError):  # its lease runs out, and it is tried again
                 logger.exception("Job %s lost the database", job.pk)
-            elif queue.fail(job, held.held, f"An unexpected {type(error).__name__}. The server's log has the details."):
+            elif queue.fail(job, held.held, _OWN_FAULT):
                 logger.exception("Job %s broke", job.pk)
         else:
             queue.requeue(job, held.held)

@@ -26,6 +26,7 @@ def rival_of(job: Job) -> Job | None:
 
 
 def _first(queue: str, waiting: QuerySet[Job], holder: Job | None) -> Job | None:
+    waiting = waiting.filter(after=None)
     claims = Job.objects.filter(team=OuterRef("pk"), queue=queue, claimed_at__isnull=False).order_by("-claimed_at")
     teams = Team.objects.filter(Q(Exists(waiting.filter(team=OuterRef("pk")))) | Q(pk=holder and holder.team_id))
     served = dict(teams.values_list("pk", Subquery(claims.values("claimed_at")[:1])))

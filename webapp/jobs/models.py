@@ -12,6 +12,7 @@ class State(models.TextChoices):
 
 
 ACTIVE, STOPPED = (State.QUEUED, State.RUNNING), (State.FAILED, State.CANCELLED)
+SAVING = "saving"  # a last stage, in which results take the place of earlier ones. No one may cancel it half-way.
 
 
 class Queue(models.TextChoices):
@@ -30,6 +31,9 @@ class Job(Record):
     is_long = models.BooleanField(default=False)  # it gives way to each of its team's jobs that is not
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")  # pages show only that one
     is_waiting = models.BooleanField(default=False)  # for its parts: it is running, but in no worker's hands
+    # It does not start while that job is active.
+    after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="followers", db_index=False)
+    is_replaced = models.BooleanField(default=False)  # by a later job, whose work a retry would undo
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     stage = models.CharField(max_length=80, blank=True)
@@ -54,6 +58,8 @@ class Job(Record):
             # For choosing the next job.
             models.Index(fields=("team", "queue", "state", "is_long", "sent_at")),
             models.Index(fields=("team", "queue", "claimed_at")),
+            # Of few rows, so that it cannot be mistaken for a way to find the many that wait for nothing.
+            models.Index(fields=("after",), condition=models.Q(after__isnull=False), name="jobs_that_follow"),
         )
         constraints = (
             models.CheckConstraint(
@@ -85,7 +91,7 @@ class Job(Record):
 
     @property
     def may_retry(self) -> bool:
-        return self.state in STOPPED
+        return self.state in STOPPED and not self.is_replaced
 
 
 class Worker(models.Model):

@@ -1,5 +1,7 @@
 """A job may hand its work to parts, which are jobs that workers take side by side. It goes on when all are done."""
 
+from functools import partial
+
 from django.db import transaction
 from django.db.models import Avg, Count, Q
 from django.utils import timezone
@@ -12,8 +14,13 @@ _WAITING: dict[str, object] = {"state": State.RUNNING, "is_waiting": True}
 NEARLY = 0.99  # its progress when only its own last step is left
 
 
-def add(job: Job, task: str) -> Job:
-    return queue.enqueue(task, job.title, job.team, job.created_by, is_long=True, parent=job)
+def add(job: Job, task: str, count: int) -> list[Job]:
+    """Call it in a step of the job."""
+    shared = {"team": job.team, "created_by": job.created_by, "title": job.title, "sent_at": timezone.now()}
+    made = Job.objects.bulk_create(Job(task=task, is_long=True, parent=job, **shared) for _ in range(count))
+    for part in made:
+        transaction.on_commit(partial(queue.call_a_worker, part.queue), robust=True)
+    return made
 
 
 @transaction.atomic

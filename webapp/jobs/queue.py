@@ -5,7 +5,7 @@ from uuid import UUID
 
 from celery import current_app
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import F, Subquery
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
@@ -25,7 +25,7 @@ def enqueue(
     *,
     is_long: bool = False,
     queue: Queue = Queue.READING,
-    parent: Job | None = None,
+    after: Job | None = None,
 ) -> Job:
     job = Job.objects.create(
         team=team,
@@ -34,7 +34,7 @@ def enqueue(
         title=title,
         is_long=is_long or queue == Queue.TRAINING,
         queue=queue,
-        parent=parent,
+        after=after,
         sent_at=timezone.now(),
     )
     announce(job.team_id)
@@ -61,14 +61,21 @@ def _stop(job: Job, expected: dict[str, object], state: State, error: str) -> bo
     if not change(job, expected, state=state, stage="", error=error, is_waiting=False, finished_at=timezone.now()):
         return False
     job.parts.filter(state__in=ACTIVE).update(state=State.CANCELLED, finished_at=timezone.now())
+    release_followers(job)
     if job.parent:
         _stop(job.parent, {"state__in": ACTIVE}, state, error)
     return True
 
 
+def release_followers(job: Job) -> None:
+    """Call it in the transaction that ends a job. Those that waited for it now wait for whatever it waited for."""
+    if job.followers.update(after=Subquery(Job.objects.filter(pk=job.pk).values("after"))):
+        transaction.on_commit(lambda: call_a_worker(job.queue), robust=True)
+
+
 def retry(job: Job) -> bool:
     """The job goes on from the last step that it saved."""
-    return requeue(job, {"state__in": STOPPED}, error="", interruptions=0, finished_at=None)
+    return requeue(job, {"state__in": STOPPED, "is_replaced": False}, error="", interruptions=0, finished_at=None)
 
 
 @transaction.atomic

@@ -14,7 +14,14 @@ from webapp.operations import upgrading
 
 FILE = "file"  # the alias
 _AT_ONCE = 500  # rows
-_OF_THIS_SITE_ALONE = ("sessions.Session", "jobs.Worker", "accounts.Installation", "accounts.SetupLink")
+_OF_THIS_SITE_ALONE = (
+    "sessions.Session",
+    "jobs.Worker",
+    "accounts.Installation",
+    "accounts.SetupLink",
+    "accounts.Submission",
+    "review.Handout",
+)
 
 
 @contextmanager

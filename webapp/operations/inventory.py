@@ -26,7 +26,12 @@ def named(alias: str = "default") -> Iterator[Named]:
     for asset in Asset.objects.using(alias).iterator():
         yield Named(files.original(asset), asset.name, asset.sha256, asset.size)
         yield Named(files.thumbnail(asset), asset.name)
-    pages = Page.objects.using(alias).filter(error="", run__asset__is_video=False).order_by()
+    pages = (
+        Page.objects.using(alias)
+        .filter(error="", run__asset__is_video=False)
+        .exclude(stage=Page.Stage.DRAFT)
+        .order_by()
+    )
     fields = ("run__asset__team", "run__asset__sha256", "run__asset__name", "number")
     for team, sha256, name, number in pages.values_list(*fields).distinct().iterator():
         yield Named(files.preview(Asset(team_id=team, sha256=sha256), number), name)

@@ -71,6 +71,10 @@ def link_to(request: HttpRequest, name: str, token: str) -> str:
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
+def log_in(request: HttpRequest, user: User) -> None:
+    auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+
+
 def logged_in_user(request: HttpRequest) -> User:
     if not isinstance(request.user, User):
         raise PermissionDenied

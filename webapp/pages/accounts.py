@@ -4,7 +4,7 @@ from typing import Any
 
 from axes.utils import reset as end_lockout
 from django.conf import settings
-from django.contrib import auth, messages
+from django.contrib import messages
 from django.contrib.auth import views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm
@@ -17,7 +17,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from webapp.accounts import links, passwords
 from webapp.accounts.models import User
 from webapp.accounts.teams import membership_of
-from webapp.pages.access import link_to, logged_in_user
+from webapp.pages.access import link_to, log_in, logged_in_user
 from webapp.pages.forms import PASSWORD_RULES, AccountForm, EmailForm, FirstAccountForm, ForgottenForm
 
 
@@ -26,6 +26,15 @@ class Login(views.LoginView):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(no_accounts=not User.objects.exists(), **context)
+
+
+def name_tried(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+    """Wrong passwords count against a name however it is spelt, since any case logs in."""
+    name = User.normalize_username(str((credentials or request.POST).get("username", "")).strip())
+    try:
+        return User.objects.get_by_natural_key(name).username
+    except User.DoesNotExist:
+        return name.casefold()
 
 
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):  # type: ignore[type-arg]
@@ -52,7 +61,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         team = links.create_first_account(token, user, form.cleaned_data["team"])
     except links.LinkSpent:
         return _spent(request)
-    _log_in(request, user)
+    log_in(request, user)
     return redirect("library", team.pk)
 
 
@@ -74,7 +83,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     except links.LinkSpent:
         return _spent(request)
     if form:
-        _log_in(request, user)
+        log_in(request, user)
     return redirect("library", invitation.team_id)
 
 
@@ -116,13 +125,9 @@ def reset(request: HttpRequest, token: str) -> HttpResponse:
     except links.LinkSpent:
         return _spent(request)
     end_lockout(username=link.user.username)
-    _log_in(request, link.user)
+    log_in(request, link.user)
     messages.success(request, ChangePassword.success_message)
     return redirect("home")
-
-
-def _log_in(request: HttpRequest, user: User) -> None:
-    auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
 
 
 def _spent(request: HttpRequest) -> HttpResponse:

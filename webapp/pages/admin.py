@@ -3,8 +3,10 @@
 from typing import Any
 from uuid import UUID
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
@@ -12,7 +14,9 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
-from webapp.accounts.models import Event, Membership, Team, Token, User
+from webapp.accounts import audit, teams
+from webapp.accounts.models import Event, Membership, Role, Team, Token, User
+from webapp.assets import quotas
 from webapp.assets.models import Asset
 from webapp.datasets.models import Dataset, DatasetVersion
 from webapp.detections import stored
@@ -44,9 +48,68 @@ class _Unmade(_Kept):
         return False
 
 
+class _UserForm(UserChangeForm):  # type: ignore[type-arg]
+    def clean_is_active(self) -> bool:
+        is_active: bool = self.cleaned_data["is_active"]
+        for membership in () if is_active else self.instance.memberships.all():
+            if teams.is_last_admin(membership):
+                raise forms.ValidationError(f"This is the only admin of {membership.team}. Make another one first.")
+        return is_active
+
+
 @admin.register(User)
 class _Users(_Kept, UserAdmin):  # type: ignore[type-arg]
-    pass
+    form = _UserForm
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        for membership in obj.memberships.all() if "is_active" in form.changed_data else ():
+            audit.record(membership.team, f"switched {'on' if obj.is_active else 'off'} the account of", obj)
+
+
+@admin.register(Team)
+class _Teams(_Kept):
+    list_display, search_fields = ("name", "quota_mb", "created_at"), ("name",)
+
+    def save_model(self, request: HttpRequest, obj: Team, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if change and "name" in form.changed_data:
+            audit.record(obj, "renamed the team to", obj)
+        if "quota_mb" in form.changed_data:
+            quotas.set_for(obj, obj.quota_mb)
+
+
+class _MembershipForm(forms.ModelForm):  # type: ignore[type-arg]
+    def clean_role(self) -> str:
+        role: str = self.cleaned_data["role"]
+        if role != Role.ADMIN and teams.is_last_admin(self.instance):
+            raise forms.ValidationError(str(teams.LastAdmin()))
+        return role
+
+
+@admin.register(Membership)
+class _Memberships(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Its changes keep the rules of the Members page, and go into the team's audit log."""
+
+    list_display, list_filter, form, actions = ("user", "team", "role"), ("role",), _MembershipForm, None
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Membership | None = None) -> tuple[str, ...]:
+        return ("team", "user") if obj else ()
+
+    def has_delete_permission(self, request: HttpRequest, obj: Membership | None = None) -> bool:
+        return super().has_delete_permission(request, obj) and not (obj and teams.is_last_admin(obj))
+
+    def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
+        if change:
+            teams.change_role(obj, obj.role)
+        else:
+            obj.save()
+        if form.has_changed():
+            audit.record(obj.team, "gave the role", f"{obj.role} to {obj.user}")
+
+    def delete_model(self, request: HttpRequest, obj: Membership) -> None:
+        teams.remove(obj)
+        audit.record(obj.team, "removed", obj.user)
 
 
 @admin.register(Token)
@@ -91,8 +154,6 @@ class _Lines(_Unmade):
             raise Http404 from None
 
 
-admin.site.register(Team, _Kept, list_display=("name", "quota_mb", "created_at"), search_fields=("name",))
-admin.site.register(Membership, list_display=("user", "team", "role"), list_filter=("role",))
 _LISTED: dict[Any, tuple[str, ...]] = {
     Asset: ("name", "team", "size", "uploaded_by", "created_at"),
     Job: ("title", "team", "state", "attempt", "error", "created_at"),

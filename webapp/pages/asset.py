@@ -6,7 +6,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import Max, Sum
+from django.db.models import Count, Max, Sum
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.cache import get_conditional_response
@@ -15,12 +15,12 @@ from django.views.decorators.http import require_POST, require_safe
 from webapp.accounts.models import Membership, Role, Team
 from webapp.assets import files, sending, store
 from webapp.assets.models import Asset
-from webapp.detections import library
+from webapp.detections import library, sources
 from webapp.detections.models import Page, Run
 from webapp.engine.results import ROLES
 from webapp.jobs import recovery
 from webapp.jobs.models import ACTIVE
-from webapp.pages import live, video
+from webapp.pages import live, overwrites, video
 from webapp.pages.access import team_view
 from webapp.pages.forms import ReadingForm
 from webapp.pages.live import Fragment
@@ -28,7 +28,6 @@ from webapp.registry.defaults import PresetUnavailable
 from webapp.registry.models import PRESETS
 from webapp.review import entries
 from webapp.review.models import State, Summary
-from webapp.review.results import source_run
 
 
 def _shown_run(membership: Membership, asset_id: UUID) -> Run:
@@ -54,9 +53,9 @@ def mark(team: Team, query: QueryDict, once: live.Once, asset_id: UUID) -> objec
 def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Regions:
     """The status is that of the run which is under way, if any. The text is that of the entries."""
     run = _shown_run(membership, asset_id)
-    asset, source = run.asset, source_run(run.asset) or run
+    asset, source = run.asset, sources.run_of(run.asset) or run
     summary = Summary.objects.filter(asset=asset).first()
-    version, has_text = str(summary and summary.version), source.pages.filter(error="").exists()
+    version, has_text = str(summary and summary.version), sources.has_text(source)
     number = Paginator(range(asset.page_count), 1).get_page(query.get("page")).number
     context = {"asset": asset, "run": run, "source": source, "has_text": has_text, "number": number, "summary": summary}
     return {
@@ -64,15 +63,16 @@ def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Re
         "notice": live.worker_notice() if run.job.is_active else [],
         "status": [Fragment("asset/status.html", f"status-{run.pk}-{run.job.revision}", lambda: context)],
         "facts": [Fragment("asset/facts.html", f"facts-{source.pk}-{version}", lambda: context)],
-        **(video.regions(source, version) if asset.is_video else _page_regions(source, number)),
+        **overwrites.regions(membership),
+        **(video.regions(source, version) if asset.is_video else _page_regions(run, number)),
     }
 
 
 def _page_regions(run: Run, number: int) -> live.Regions:
-    asset, page = run.asset, run.pages.filter(number=number).first()
+    asset, page = run.asset, sources.pages_of(run.asset, number).get(number)
     context = {"asset": asset, "run": run, "page": page, "number": number}
     # Only a change to this page replaces it, so that a selection on it survives the rest of the job.
-    marks = asset.entries.filter(page=number).aggregate(Sum("revision"), Max("pk"))
+    marks = asset.entries.filter(page=number).aggregate(Sum("revision"), Max("pk"), Count("pk"))
     check = asset.checks.filter(page=number).select_related("author").first()
     content = "-".join(map(str, marks.values())) if page else f"unread-{run.job.is_active}"
     lines = cache(lambda: {**context, **_lines(asset, page), "check": check})

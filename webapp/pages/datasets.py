@@ -15,11 +15,11 @@ from django.views.decorators.http import require_POST, require_safe
 from webapp.accounts.models import Membership, Role
 from webapp.assets import sending
 from webapp.assets.quotas import OverQuota
-from webapp.datasets import curating, filling
-from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample
+from webapp.datasets import curating, filling, sealing
+from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample, Sealing
 from webapp.engine.samples import exporting, rendering
 from webapp.engine.samples.sample import KINDS, LINES, DatasetError
-from webapp.jobs.models import Queue
+from webapp.jobs.models import Queue, State
 from webapp.pages import live, uploads
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
@@ -72,7 +72,10 @@ def regions(membership: Membership, query: QueryDict, dataset_id: UUID) -> live.
     dataset, label = _dataset(membership, dataset_id), query.get("label", "").replace("\0", "")
     match = {"label__contains" if dataset.kind == LINES else "label": label} if label else {}
     page = Paginator(dataset.present.filter(**match).defer("png"), PAGE_SIZE).get_page(query.get("page"))
-    additions = list(dataset.additions.select_related("job").order_by("-created_at")[:_ADDITIONS_SHOWN])
+    additions: list[Addition | Sealing] = [
+        *dataset.sealings.exclude(job__state=State.DONE).select_related("job").order_by("-created_at")[:1],
+        *dataset.additions.select_related("job").order_by("-created_at")[:_ADDITIONS_SHOWN],
+    ]
     versions = list(dataset.versions.all())
     context = {"dataset": dataset, "label": label, "versions": versions}
 
@@ -160,8 +163,13 @@ def edit(request: HttpRequest, membership: Membership, sample_id: UUID) -> JsonR
 @team_view(Role.REVIEWER)
 @require_POST
 def seal(request: HttpRequest, membership: Membership, dataset_id: UUID) -> HttpResponse:
+    dataset = _dataset(membership, dataset_id)
+    if not sealing.is_quick(dataset):
+        sealing.start(dataset, membership)
+        messages.info(request, "The dataset is being sealed. Its new version will be listed here, ready to train on.")
+        return redirect("dataset", membership.team_id, dataset_id)
     try:
-        version = curating.seal(_dataset(membership, dataset_id), membership)
+        version = sealing.seal(dataset, membership.user)
     except (DatasetError, OverQuota) as error:
         messages.error(request, str(error))
         return redirect("dataset", membership.team_id, dataset_id)

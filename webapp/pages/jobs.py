@@ -1,5 +1,6 @@
 """A team's jobs, with cancel and retry."""
 
+from collections.abc import Callable
 from functools import cache, partial
 from uuid import UUID
 
@@ -11,9 +12,8 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from webapp.accounts import audit
 from webapp.accounts.models import Membership, Role
-from webapp.jobs import queue
+from webapp.jobs import steering
 from webapp.jobs.models import Job, State
 from webapp.pages import live, model_notice
 from webapp.pages.access import team_view
@@ -24,6 +24,7 @@ _LOADED_TOGETHER = 10  # rows; a live page needs only those that changed
 _SUBJECTS = (
     ("study", "study", "pk"),
     ("addition", "dataset", "dataset_id"),
+    ("sealing", "dataset", "dataset_id"),
     ("training", "training", "pk"),
     ("trial", "version", "version_id"),
 )
@@ -38,7 +39,9 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
 
     @cache
     def rows_from(first: int) -> dict[UUID, Job]:
-        found = jobs.select_related("created_by", "run", "proxy").defer("run__place")
+        found = jobs.select_related("created_by", "run__reader", "run__verifier", "proxy").defer(
+            "run__place", "run__reader__report", "run__verifier__report"
+        )
         return found.in_bulk([pk for pk, _ in page[first : first + _LOADED_TOGETHER]])
 
     def row(at: int) -> live.Context:
@@ -78,25 +81,23 @@ def subject(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpR
 @team_view(Role.MEMBER)
 @require_POST
 def cancel(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
-    if queue.cancel(job := _own(membership, job_id)):
-        audit.record(membership, "cancelled the job", job)
-    else:
-        messages.info(request, "That job had already ended.")
-    return live.back(request, membership)
+    return _steer(request, membership, job_id, steering.cancel)
 
 
 @team_view(Role.MEMBER)
 @require_POST
 def retry(request: HttpRequest, membership: Membership, job_id: UUID) -> HttpResponse:
-    if queue.retry(job := _own(membership, job_id)):
-        audit.record(membership, "retried the job", job)
-    else:
-        messages.info(request, "Only a failed or cancelled job can be tried again.")
-    return live.back(request, membership)
+    return _steer(request, membership, job_id, steering.retry)
 
 
-def _own(membership: Membership, job_id: UUID) -> Job:
+def _steer(
+    request: HttpRequest, membership: Membership, job_id: UUID, act: Callable[[Job, Membership], None]
+) -> HttpResponse:
     job = get_object_or_404(membership.team.jobs, pk=job_id, parent=None)
     if not membership.has_role(job.steering_role):
         raise PermissionDenied(f"This job needs the role {job.steering_role} in {membership.team}.")
-    return job
+    try:
+        act(job, membership)
+    except steering.NotNow as error:
+        messages.info(request, str(error))
+    return live.back(request, membership)

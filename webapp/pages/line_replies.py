@@ -19,7 +19,6 @@ def line(entry: Entry) -> dict[str, Any]:
         "where": where(entry),
         "address": address(entry),
         "crop": crop(entry),
-        "cursor": f"{entry.rank!r}_{entry.serial}",
     }
 
 

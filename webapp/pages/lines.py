@@ -13,9 +13,9 @@ from webapp.accounts.models import Membership, Role
 from webapp.engine.unreadable import UnreadableFile
 from webapp.pages import line_replies
 from webapp.pages.access import team_view
-from webapp.review import actions, entries, pictures
+from webapp.review import actions, entries, faults, pictures
 from webapp.review.models import Entry
-from webapp.review.revising import Conflict, Refused
+from webapp.review.revising import Conflict, Gone, Refused
 from webapp.search import recurrences
 
 _REQUEST: TypeAdapter[actions.Request] = TypeAdapter(actions.Request)
@@ -27,8 +27,9 @@ def act(request: HttpRequest, membership: Membership) -> JsonResponse:
     try:
         touched = actions.carry_out(_REQUEST.validate_json(request.body), membership)
     except ValidationError as error:
-        faults = (fault["msg"].removeprefix("Value error, ") for fault in error.errors())
-        return JsonResponse({"error": f"{'. '.join(dict.fromkeys(faults))}."}, status=422)
+        return JsonResponse({"error": faults.in_words(error.errors())}, status=422)
+    except Gone as error:
+        return JsonResponse({"error": str(error), "gone": error.ids}, status=422)
     except (Refused, UnreadableFile) as error:
         return JsonResponse({"error": str(error)}, status=422)
     except Conflict as conflict:

@@ -21,6 +21,7 @@ from django.utils.safestring import SafeString, mark_safe
 from webapp.accounts.models import Membership
 from webapp.jobs import recovery
 from webapp.jobs.models import Queue
+from webapp.operations import reserve
 from webapp.pages.teams import LAST_TEAM
 
 Context = Mapping[str, Any]
@@ -55,11 +56,17 @@ class Once:
         return found
 
 
+def with_role(regions: Regions, membership: Membership) -> Regions:
+    """A page loads itself again when this region changes, since its buttons depend on the role too."""
+    return {**regions, "role": [Fragment("live/data.html", membership.role, dict)]}
+
+
 def render_page(
     request: HttpRequest, template: str, membership: Membership, regions: Regions, **context: object
 ) -> HttpResponse:
-    if request.session.get(LAST_TEAM) != str(membership.team_id):
+    if request.session.get(LAST_TEAM) != str(membership.team_id) and not reserve.is_needed():
         request.session[LAST_TEAM] = str(membership.team_id)
+    regions = with_role(regions, membership)
     html = {name: mark_safe("".join(part.render(membership) for part in parts)) for name, parts in regions.items()}
     return render(request, template, {"membership": membership, "regions": html, **context})
 

@@ -1,16 +1,19 @@
 """The review queue's page, and the lines that it asks for."""
 
 import json
+from uuid import UUID
 
 from django import forms
 from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
-from django.views.decorators.http import require_safe
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+from pydantic import BaseModel, Field, ValidationError
 
 from webapp.accounts.models import Membership, Role
 from webapp.detections.models import Run
 from webapp.engine.results import ROLES
-from webapp.pages import line_replies, live
+from webapp.pages import line_replies, live, overwrites
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment
 from webapp.registry.models import ModelVersion
@@ -42,6 +45,14 @@ class FiltersForm(forms.Form):
         )
 
 
+class Holding(BaseModel):
+    """What a page has: the lines that it still holds, and the last ones that it was given."""
+
+    held: list[UUID] = Field([], max_length=10 * BATCH)
+    seen: list[UUID] = Field([], max_length=500)
+    wants_more: bool = True
+
+
 def regions(membership: Membership, query: QueryDict) -> live.Regions:
     if not membership.may_review:
         raise Http404
@@ -49,10 +60,13 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
     # So that a line which a teammate has just dealt with leaves everyone's queue.
     recent = Revision.objects.filter(team=membership.team).order_by("-created_at")[:_RECENT]
     numbers = json.dumps({str(key): number for key, number in reversed(recent.values_list("key", "number")[::1])})
+    taken = membership.team.handouts.filter(is_taken_over=True, until__gt=timezone.now()).values_list("key", "user")
     return {
         "notice": [],
         "left": [Fragment("review/left.html", f"left-{left}", lambda: {"left": left})],
         "recent": [Fragment("live/data.html", numbers, dict)],
+        "taken_over": [Fragment("live/data.html", json.dumps({str(key): str(user) for key, user in taken}), dict)],
+        **overwrites.regions(membership),
     }
 
 
@@ -73,11 +87,20 @@ def show(request: HttpRequest, membership: Membership) -> HttpResponse:
 
 
 @team_view(Role.REVIEWER)
-@require_safe
+@require_POST
 def upcoming(request: HttpRequest, membership: Membership) -> JsonResponse:
+    """The filters are in the address."""
     form = FiltersForm(request.GET)
     if not form.is_valid():
         return JsonResponse({"error": f"These filters are not valid: {', '.join(form.errors)}."}, status=422)
+    try:
+        page = Holding.model_validate_json(request.body or "{}")
+    except ValidationError:
+        return JsonResponse({"error": "The page's request was not understood. Load the page again."}, status=422)
     rank, _, serial = form.cleaned_data["after"].partition("_")
-    found = queueing.upcoming(membership.team, form.filters(), BATCH, (float(rank), int(serial)) if serial else None)
-    return JsonResponse({"lines": [line_replies.line(entry) for entry in found]})
+    after, count = (float(rank), int(serial)) if serial else None, BATCH if page.wants_more else 0
+    hand = queueing.hand_out(membership, form.filters(), count, after, page.held, page.seen)
+    lines = [line_replies.line(entry) for entry in hand.lines]
+    last = max([(entry.rank, entry.serial) for entry in hand.lines] + ([after] if after else []), default=None)
+    cursor = "{!r}_{}".format(*last) if last else ""
+    return JsonResponse({"lines": lines, "next": cursor, "lost": hand.lost, "with_others": hand.with_others})

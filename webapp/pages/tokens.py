@@ -12,27 +12,39 @@ from webapp.accounts.models import Membership
 from webapp.pages.access import team_view
 from webapp.pages.forms import TokenForm
 
+_NEW_TOKEN, _SHOWN_WITHIN_SECONDS = "textsift_new_token", 60
+
 
 @team_view()
 @require_safe
 def show(request: HttpRequest, membership: Membership) -> HttpResponse:
-    return _page(request, membership, None)
+    listed = tokens.in_charge_of(membership).select_related("membership__user").order_by("-created_at")
+    secret = request.get_signed_cookie(_NEW_TOKEN, None, salt=str(membership.pk), max_age=_SHOWN_WITHIN_SECONDS)
+    response = render(request, "teams/tokens.html", {"membership": membership, "tokens": listed, "secret": secret})
+    if secret:
+        response.delete_cookie(_NEW_TOKEN, request.path)
+    return response
 
 
 @team_view()
 @require_POST
 def create(request: HttpRequest, membership: Membership) -> HttpResponse:
-    """It answers with the page itself, since a redirect would have to keep the token in the session."""
-    form = TokenForm(request.POST)
+    """The token reaches the next page in a cookie. In the session, it would be stored in the database."""
+    form, response = TokenForm(request.POST), redirect("tokens", membership.team_id)
     if not form.is_valid():
         messages.error(request, "A token needs a name, of at most 80 characters.")
-        return redirect("tokens", membership.team_id)
-    return _page(request, membership, tokens.issue(membership, **form.cleaned_data))
-
-
-def _page(request: HttpRequest, membership: Membership, secret: str | None) -> HttpResponse:
-    listed = tokens.in_charge_of(membership).select_related("membership__user").order_by("-created_at")
-    return render(request, "teams/tokens.html", {"membership": membership, "tokens": listed, "secret": secret})
+        return response
+    response.set_signed_cookie(
+        _NEW_TOKEN,
+        tokens.issue(membership, **form.cleaned_data),
+        salt=str(membership.pk),
+        max_age=_SHOWN_WITHIN_SECONDS,
+        path=response.url,
+        secure=request.is_secure(),
+        httponly=True,
+        samesite="Strict",
+    )
+    return response
 
 
 @team_view()

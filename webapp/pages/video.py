@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from functools import lru_cache, partial
 from itertools import groupby
 from uuid import UUID
@@ -17,9 +18,10 @@ from webapp.accounts.models import Membership, Role
 from webapp.assets import files, sending
 from webapp.assets.models import Asset, Proxy
 from webapp.assets.tasks import request_proxy
-from webapp.detections import stored
-from webapp.detections.models import Line, Run
+from webapp.detections import sources, stored
+from webapp.detections.models import Line, Page, Run
 from webapp.engine.video import roles
+from webapp.engine.video.limits import Limits
 from webapp.jobs.models import State
 from webapp.pages import live
 from webapp.pages.access import team_view
@@ -31,28 +33,31 @@ _BATCH, _BATCH_SECONDS = 50, 120  # of pieces in a fragment, and of entries
 
 
 def regions(run: Run, version: str) -> live.Regions:
-    """`version` changes with the asset's entries. Until a run is current there are none, and its pieces are shown."""
+    """`version` changes with the asset's entries. Until a run is entered there are none, and its pieces are shown."""
     asset = run.asset
-    if run.is_current:
+    if run.is_current or sources.entered_pages(asset).exists():
         tracks = [
             Fragment("video/tracks.html", key, partial(_entries, serials)) for key, serials in _batches(asset, version)
         ]
     else:
+        pieces = run.pages.filter(stage=Page.Stage.PIECES)
         tracks = [
             Fragment(
                 "video/tracks.html", f"{page}-{first}-{min(count - first, _BATCH)}", partial(_pieces, run, page, first)
             )
-            for page, count in run.pages.values_list("pk", Count("lines")).order_by("number")
+            for page, count in pieces.values_list("pk", Count("lines")).order_by("number")
             for first in range(0, count, _BATCH)
         ]
-    timings = [span.timing for span in run.spans.defer("place")] or [run.timing]
-    spans = json.dumps(
-        {"read": [each.read for each in timings], "lost": [loss for each in timings for loss in each.lost]}
-    )
+    timings, parts = run.timings, Limits.outermost(run.all_limits, asset.duration)
+    read = [each.read for each in timings]
+    if run.kept_limit_fields:
+        read = sorted((part.start, min(part.end or math.inf, run.timing.read[1])) for part in parts)
+    spans = json.dumps({"read": read, "lost": [loss for each in timings for loss in each.lost]})
+    partial_ones = {"asset": asset, "parts": [part for part in parts if part.is_partial]}
     return {
         "player": [_player(asset)],
         "spans": [Fragment("live/data.html", spans, dict)],
-        "limits": [Fragment("video/limits.html", str(run.pk), lambda: {"asset": asset, "limits": run.limits})],
+        "limits": [Fragment("video/limits.html", f"{run.pk}-{run.is_current}", lambda: partial_ones)],
         "tracks": tracks or [Fragment("video/no_tracks.html", f"none-{run.pk}-{run.state}", lambda: {"run": run})],
     }
 
@@ -110,6 +115,8 @@ def play(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpRe
 @require_POST
 def convert(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpResponse:
     """For a browser that cannot play what most do."""
-    request_proxy(_video(membership, asset_id), membership.user)
-    messages.success(request, "A copy for the browser is being made. The player will switch to it when it is ready.")
+    if request_proxy(_video(membership, asset_id), membership.user).state == State.DONE:
+        messages.info(request, "The player already has a copy. If that does not play either, try another browser.")
+    else:
+        messages.success(request, "A copy for the browser is being made. The player switches to it when it is ready.")
     return redirect("asset", membership.team_id, asset_id)

@@ -25,7 +25,7 @@ from webapp.accounts.models import Membership
 from webapp.jobs.models import Pulse
 from webapp.operations import metrics
 from webapp.pages.access import still_standing
-from webapp.pages.live import Once, Regions
+from webapp.pages.live import Once, Regions, with_role
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Page:
             found = once((self, membership.team_id, membership.may_review), find)
             return {
                 name: {part.key: before.get(name, {}).get(part.key) or part.render(membership) for part in parts}
-                for name, parts in found.items()
+                for name, parts in with_role(found, membership).items()
             }
         except Http404:
             return None

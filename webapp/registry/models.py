@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django.db import models
 
 from webapp.accounts.models import Record, Team, User
@@ -141,3 +143,9 @@ class Trial(Record):
 
     def __str__(self) -> str:
         return self.job.title
+
+    def drop_lines_of(self, asset_id: UUID) -> None:
+        """The file is being deleted, and its text with it."""
+        for name in ("fixed", "broken") if self.result else ():
+            self.result[name] = [line for line in self.result[name] if line["asset"] != str(asset_id)]
+        self.save(update_fields=["result"])

@@ -1,5 +1,6 @@
 """What the pages and the API may ask to be done to lines, as it arrives in JSON."""
 
+from contextlib import suppress
 from typing import Annotated, Literal
 from uuid import UUID, uuid4
 
@@ -10,7 +11,7 @@ from webapp.assets.models import Asset
 from webapp.review import pictures
 from webapp.review.changes import Box, Change, Seen, Time
 from webapp.review.models import Entry
-from webapp.review.revising import Action, Refused
+from webapp.review.revising import Action, Refused, Repeated
 
 
 class _Request(BaseModel):
@@ -60,10 +61,9 @@ Request = Annotated[Revise | Split | Merge | Undo | Draw | Check, Field(discrimi
 def carry_out(wanted: Request, by: Membership) -> list[Entry]:
     """The lines that it touched. Raises Refused, Conflict or UnreadableFile."""
     action = Action(by, wanted.action)
-    if earlier := action.earlier_result():
-        return earlier
-    _perform(action, wanted)
-    return action.touched
+    with suppress(Repeated):
+        _perform(action, wanted)
+    return action.touched or action.earlier_result()
 
 
 def _perform(action: Action, wanted: Request) -> None:

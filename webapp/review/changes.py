@@ -12,6 +12,7 @@ from webapp.engine.page_markup import printable
 from webapp.engine.results import ROLES
 
 LONGEST_TEXT = 2000  # characters
+_SETTABLE = ("text", "role", "polygon", "start", "end")
 _LEAST_AREA = 9  # pixels
 
 
@@ -54,3 +55,8 @@ class Change(Seen):
     polygon: Box | None = None
     start: Time | None = None
     end: Time | None = None
+
+    @property
+    def fields(self) -> dict[str, object]:
+        """Those of the line that it sets."""
+        return {name: value for name in _SETTABLE if (value := getattr(self, name)) is not None}

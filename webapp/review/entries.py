@@ -1,99 +1,22 @@
-"""Make an asset's entries from a run and the revisions. What a person has had a say in stays; the rest is the run's."""
+"""An asset's entries: its lines as they now stand, their order, and their summary."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from uuid import UUID, uuid4
 
-from django.db import transaction
-from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models import Count, Max, Min, OuterRef, QuerySet, Subquery
 
 from webapp.assets.models import Asset
-from webapp.detections import stored
-from webapp.detections.models import Page, Run
+from webapp.detections.models import Page
 from webapp.engine import folding, results
-from webapp.engine.matching import Places
 from webapp.jobs import queue
-from webapp.review.models import SHOWN, Entry, Revision, State, Summary, Wording
+from webapp.review.models import SHOWN, Entry, State, Summary, Wording
 
 NEAR_MISSES = 20  # for each page of a picture: the rejected candidates that the verifier scored best
 ORDER = ("page", "start", "position", "serial")
 _BOXES_ON_A_CARD, _LINES_ON_A_CARD = 150, 12
-
-
-def page_was_read(run: Run, number: int) -> None:
-    """An asset's first reading shows page by page. A later one takes over only when it is done."""
-    if not run.asset.runs.filter(is_current=True).exists():
-        rebuild(run, run.pages.filter(number=number))
-
-
-def run_is_done(run: Run) -> None:
-    if run.asset.is_video or run.asset.runs.count() > 1:
-        rebuild(run, run.pages.all())
-
-
-@transaction.atomic
-def rebuild(run: Run, pages: Iterable[Page]) -> None:
-    for page in pages:
-        if not page.error:
-            held = run.asset.entries.filter(page=page.number)
-            made = _entries(run, page, list(held))
-            held.delete()
-            Entry.objects.bulk_create(map(prepared, made))
-    summarise(run.asset)
-
-
-def _entries(run: Run, page: Page, before: Sequence[Entry]) -> list[Entry]:
-    asset, histories = run.asset, defaultdict[UUID, list[Revision]](list)
-    for revision in asset.revisions.filter(page=page.number):
-        histories[revision.key].append(revision)
-    recorded = [
-        Entry(id=key, team_id=asset.team_id, asset=asset, revision=history[-1].number, **history[-1].wording())
-        for key, history in histories.items()
-    ]
-    owned = [entry for entry in recorded if entry.is_owned]
-    # An unreviewed line keeps its id too, for whoever has it on screen.
-    earlier = list({entry.id: entry for entry in (*recorded, *before) if not entry.is_owned}.values())
-    earlier_places, taken = Places([place(entry) for entry in earlier]), set[int]()
-    claimed = Places([claim for entry in owned for claim in _claims(histories[entry.id])])
-    dismissed = Places([place(entry) for entry in owned if not entry.is_shown])
-
-    rows = [row for row in page.lines.all() if not row.rejected or asset.is_video or row.position < NEAR_MISSES]
-    found = [stored.as_result(row) for row in rows]
-    made = []
-    for row, whole in zip(rows, found, strict=True):
-        if row.rejected and dismissed.twin(whole) is not None:
-            continue
-        for at, part in enumerate(claimed.remainder(whole)):
-            entry = Entry(team_id=asset.team_id, asset=asset, page=page.number, position=row.position + at / 100)
-            entry.state, entry.line, entry.reader_id = (
-                State.MISSED if row.rejected else State.PENDING,
-                row,
-                run.reader_id,
-            )
-            for name in stored.SHARED:
-                setattr(entry, name, getattr(part, name))
-            entry.path = list(part.path)
-            if (index := earlier_places.twin(part)) is not None and index not in taken:
-                taken.add(index)
-                twin = earlier[index]
-                entry.id, entry.revision = twin.id, twin.revision + (twin.line_id != row.pk)
-            made.append(entry)
-
-    places, shown = Places(found), [entry for entry in made if entry.is_shown]
-    for entry in owned:
-        positions = [rows[index].position for index, _ in places.meeting(place(entry)) if not rows[index].rejected]
-        entry.position = min(positions) - 0.005 if positions else position_among(shown, entry)
-    return owned + made
-
-
-def _claims(history: Sequence[Revision]) -> Iterator[results.Line]:
-    """A line holds the place where a person put it, and the place where the machine had it."""
-    last, machine = history[-1], next((step for step in reversed(history) if step.action is None), None)
-    if last.is_shown:
-        yield place(last)
-    if machine and (last.is_shown or machine.state != State.MISSED):  # a near miss's box may lie over anything
-        yield place(machine)
+_SUMMED_UP = ("version", "added_at", "shown", "pending", "first_serial", "last_serial", "card")
 
 
 def place(wording: Wording) -> results.Line:
@@ -137,22 +60,40 @@ def text_of(asset: Asset) -> QuerySet[Entry]:
     return in_order(asset).filter(state__in=SHOWN).exclude(text="")
 
 
-def summarise(asset: Asset) -> None:
-    """Call it after any change to an asset's entries."""
-    counts = asset.entries.aggregate(
-        shown=Count("pk", filter=Q(state__in=SHOWN)),
-        pending=Count("pk", filter=Q(state=State.PENDING)),
-        first_serial=Min("pk"),
-        last_serial=Max("pk"),
-    )
-    first = Page.objects.filter(run__asset=asset, error="").order_by("number").first()
-    opening = in_order(asset).filter(state__in=SHOWN, page=first.number if first else 1)
+def summarise(*assets: Asset) -> None:
+    """Call it after any change to the entries of these assets, which are of one team."""
+    counts, serials = defaultdict[UUID, Counter[str]](Counter), defaultdict[UUID, list[int]](list)
+    groups = Entry.objects.filter(asset__in=assets).values_list("asset", "state").order_by()
+    for asset_id, state, count, *ends in groups.annotate(Count("pk"), Min("pk"), Max("pk")):
+        counts[asset_id][state] = count
+        serials[asset_id] += ends
+    read = Page.objects.filter(run__asset=OuterRef("pk"), error="").order_by("number")
+    keys = Asset.objects.filter(pk__in=[asset.pk for asset in assets]).values(page=Subquery(read.values("pk")[:1]))
+    first_pages = {page.run.asset_id: page for page in Page.objects.filter(pk__in=keys).select_related("run")}
+    summaries = [
+        Summary(
+            asset=asset,
+            team_id=asset.team_id,
+            added_at=asset.created_at,
+            version=uuid4(),
+            shown=sum(counts[asset.pk][state] for state in SHOWN),
+            pending=counts[asset.pk][State.PENDING],
+            first_serial=min(serials[asset.pk], default=None),
+            last_serial=max(serials[asset.pk], default=None),
+            card=_card(asset, first_pages.get(asset.pk)),
+        )
+        for asset in assets
+    ]
+    Summary.objects.bulk_create(summaries, update_conflicts=True, unique_fields=["asset"], update_fields=_SUMMED_UP)
+    queue.announce(assets[0].team_id)
+
+
+def _card(asset: Asset, first: Page | None) -> dict[str, str]:
+    hidden = [state for state in State if state not in SHOWN]  # put this way round, the index of the order is used
+    opening = in_order(asset).filter(page=first.number if first else 1).exclude(state__in=hidden)
     lines = list(opening.values_list("text", "polygon")[: _LINES_ON_A_CARD if asset.is_video else _BOXES_ON_A_CARD])
-    card = {
+    return {
         "size": f"{first.width} {first.height}" if first else "",
         "excerpt": " ".join(text for text, _ in lines[:_LINES_ON_A_CARD])[:300],
         "boxes": "".join("M" + " ".join(f"{x:.0f},{y:.0f}" for x, y in polygon) + "Z" for _, polygon in lines),
     }
-    fields = {"team_id": asset.team_id, "added_at": asset.created_at, "version": uuid4(), "card": card, **counts}
-    Summary.objects.update_or_create(asset=asset, defaults=fields)
-    queue.announce(asset.team_id)

@@ -1,38 +1,94 @@
-"""An asset's reviewed text, as files."""
+"""An asset's reviewed text, as files that are made while they are sent."""
 
-from collections.abc import Collection, Iterator
+import codecs
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import PurePosixPath
 
+from webapp.accounts import locks
 from webapp.assets import files, store
 from webapp.assets.models import Asset
-from webapp.engine import page_markup, sandbox, searchable_pdf
-from webapp.engine.exports import FORMATS
+from webapp.detections import sources
+from webapp.engine import archives, page_markup
+from webapp.engine.exports import FORMATS, Detail
+from webapp.engine.pdf import searchable, text_layer
+from webapp.engine.results import FileResult
+from webapp.engine.sandbox import Sandbox
+from webapp.engine.unreadable import UnreadableFile
 from webapp.review.results import file_result
 
 TYPES = {"pdf": "application/pdf", "annotated": "image/svg+xml"} | {
     name: f"{chosen.content_type}; charset=utf-8" for name, chosen in FORMATS.items()
 }
+_BLOCK_BYTES = 1 << 20
+_sandbox = Sandbox(2, 3600)  # of its own, so that a long book holds up no crop
+
+File = tuple[str, Iterable[bytes]]  # a name, and the pieces of the content
+
+
+def suits(asset: Asset, format_name: str) -> bool:
+    """Whether something of it has been read, and the format can hold that."""
+    needs = FORMATS[format_name].needs if format_name in FORMATS else "picture"
+    run = sources.run_of(asset) if needs in ("", "video" if asset.is_video else "picture") else None
+    return format_name in TYPES and run is not None and sources.has_text(run)
 
 
 def files_of(
     asset: Asset, format_name: str, roles: Collection[str] = (), page_number: str | None = None
-) -> Iterator[tuple[str, bytes]]:
-    """Names and contents: one file, or one for each annotated page. None if the format does not suit the asset."""
-    if (result := file_result(asset)) is None:
+) -> Iterator[File]:
+    """One file, or one for each annotated page. None unless the format `suits`. Raises UnreadableFile."""
+    chosen = FORMATS.get(format_name)
+    detail = chosen.detail if chosen else Detail.WORDS
+    if not suits(asset, format_name) or (result := file_result(asset, detail)) is None:
         return
     is_finished = asset.runs.filter(is_current=True).exists()
     stem = PurePosixPath(asset.base_name.replace("\\", "_")).stem + ("" if is_finished else " (unfinished)")
-    if chosen := FORMATS.get(format_name):
-        if chosen.suits(result):
-            # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
-            encoding = "utf-8-sig" if format_name == "csv" else "utf-8"
-            yield f"{stem}.{chosen.suffix}", (chosen.header + chosen.render(result, roles)).encode(encoding)
-    elif format_name == "pdf" and not asset.is_video:
-        with store.scratch() as out:
-            pictures = [store.file(files.preview(asset, page.number)) for page in result.pages]
-            sandbox.call(searchable_pdf.write, result.pages, pictures, out)
-            yield f"{stem} (searchable).pdf", out.read_bytes()
-    elif format_name == "annotated" and not asset.is_video:
-        for page in (page for page in result.pages if page_number in (None, str(page.number))):
+    if chosen:
+        pieces = chain([chosen.header], chosen.render(result, roles))
+        yield f"{stem}.{chosen.suffix}", codecs.iterencode(pieces, chosen.file_encoding)
+    elif format_name == "pdf":
+        blocks = _pdf(asset, result)
+        yield f"{stem} (searchable).pdf", chain([next(blocks)], blocks)  # so that a failure comes before its name
+    else:
+        numbers = [number for number, page in sources.pages_of(asset).items() if not page.error]
+        for page in (result.pages[at] for at, number in enumerate(numbers) if page_number in (None, str(number))):
             drawing = page_markup.annotated(page, store.file(files.preview(asset, page.number)).read_bytes())
-            yield f"{stem}{f', page {page.number}' * asset.paged} (annotated).svg", drawing.encode()
+            yield f"{stem}{f', page {page.number}' if asset.paged else ''} (annotated).svg", [drawing.encode()]
+
+
+def _pdf(asset: Asset, result: FileResult) -> Iterator[bytes]:
+    layers = [text_layer.of(page) for page in result.pages]
+    locks.let_go()
+    with store.scratch() as out:
+        with store.on_disk(files.original(asset)) as original:
+            _sandbox.call(searchable.write, original, layers, out)
+        with out.open("rb") as file:
+            yield from iter(partial(file.read, _BLOCK_BYTES), b"")
+
+
+def archive(assets: Sequence[Asset], format_name: str) -> Iterator[bytes]:
+    """A ZIP file. What could not be exported is listed in it."""
+    return archives.zipped(_under_distinct_names(_all_files(assets, format_name)))
+
+
+def _all_files(assets: Sequence[Asset], format_name: str) -> Iterator[File]:
+    left_out = []
+    for asset in assets:
+        cause = "It has not been read, has been deleted, or does not suit the format."
+        try:
+            for file in files_of(asset, format_name):
+                cause = ""
+                yield file
+        except UnreadableFile as error:
+            cause = str(error)
+        if cause:
+            left_out.append(f"{page_markup.printable(asset.name)}: {cause}\n".encode())
+    if left_out:
+        yield "Not exported.txt", left_out
+
+
+def _under_distinct_names(made: Iterable[File]) -> Iterator[File]:
+    taken = set[str]()
+    for name, pieces in made:
+        yield archives.unused(page_markup.printable(name), taken), pieces

@@ -18,6 +18,7 @@ class State(models.TextChoices):
     REMOVED = "removed"  # merged into another line, or drawn and then undone
 
 
+CONFIRMED = (State.ACCEPTED, State.CORRECTED)
 SHOWN = (State.PENDING, State.ACCEPTED, State.CORRECTED)  # the states that count as the asset's text
 
 
@@ -63,7 +64,7 @@ class Wording(models.Model):
 
 
 class Entry(Wording):
-    """A line as it now stands: the one source for pages, search, the API and exports. `entries.rebuild` makes it."""
+    """A line as it now stands: the one source for pages, search, the API and exports. `entering` makes it."""
 
     serial = models.BigAutoField(primary_key=True)  # the search index needs a number
     id = models.UUIDField(unique=True, default=uuid4)
@@ -115,12 +116,38 @@ class Check(Record):
     asset = models.ForeignKey(Asset, models.CASCADE, related_name="checks")
     page = models.PositiveIntegerField()
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    action = models.UUIDField(null=True)  # undoing that takes the mark away
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("asset", "page"), name="a_page_is_checked_once"),)
 
     def __str__(self) -> str:
         return f"Page {self.page} of {self.asset}"
+
+
+class Overwrite(Record):
+    """A teammate replaced someone's correction. That person is told, until they dismiss it."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="overwrites")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="overwrites")
+    replaced = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    replacement = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.replaced}, replaced"
+
+
+class Handout(models.Model):
+    """A line that is in one reviewer's queue for now, and so in no one else's. It forbids nothing."""
+
+    key = models.UUIDField(primary_key=True)  # the entry's id
+    team = models.ForeignKey(Team, models.CASCADE, related_name="handouts")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    until = models.DateTimeField()
+    is_taken_over = models.BooleanField(default=False)  # from a teammate, whose page must be told
+
+    def __str__(self) -> str:
+        return str(self.key)
 
 
 class Summary(models.Model):

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import Team
 from webapp.registry.models import ModelVersion
-from webapp.review.models import Check, Outcome, Revision, State
+from webapp.review.models import Check, Entry, Outcome, Revision, State
 
 DAYS = 14
 _VERDICTS = (State.ACCEPTED, State.CORRECTED, State.REJECTED)
@@ -24,11 +24,15 @@ def backlog(team: Team) -> dict[str, int]:
 
 
 def throughput(team: Team) -> tuple[list[tuple[date, int]], list[tuple[str, int]]]:
-    """Lines given a verdict lately: on each day, and by each person."""
+    """Lines given a verdict lately, which still stands: on each day, and by each person. Each counts once."""
     days = [timezone.localdate() - timedelta(days=back) for back in reversed(range(DAYS))]
     since = timezone.now() - timedelta(days=DAYS)
-    steps = Revision.objects.filter(team=team, created_at__gt=since, verb__in=("accepted", "corrected", "rejected"))
-    rows = steps.values_list(TruncDate("created_at"), "author__username").annotate(Count("key", distinct=True))
+    verdicts = Revision.objects.filter(verb__in=("accepted", "corrected", "rejected"))
+    alike = {"state": OuterRef("state"), "text": OuterRef("text")}
+    stands = Exists(Entry.objects.filter(id=OuterRef("key"), **alike))
+    is_repeated = Exists(verdicts.filter(key=OuterRef("key"), number__gt=OuterRef("number"), **alike))
+    steps = verdicts.filter(stands, ~is_repeated, team=team, created_at__gt=since)
+    rows = steps.values_list(TruncDate("created_at"), "author__username").annotate(Count("pk"))
     by_day, by_person = Counter[date](), Counter[str]()
     for day, name, count in rows.order_by():
         by_day[day] += count

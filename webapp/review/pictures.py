@@ -3,11 +3,11 @@
 from webapp.accounts import locks
 from webapp.assets import files, store
 from webapp.assets.models import Asset
+from webapp.detections import sources
 from webapp.detections.models import Page
 from webapp.engine import lines, matching, results, sandbox, stills
 from webapp.engine.unreadable import UnreadableFile
 from webapp.registry.activation import Models
-from webapp.review.results import source_run
 
 
 def of_line(asset: Asset, page: int, line: results.Line, *, surroundings: bool = False) -> bytes:
@@ -26,7 +26,7 @@ def place_in_a_still(asset: Asset, line: results.Line) -> tuple[results.Polygon,
 
 def read_box(asset: Asset, page: int, polygon: results.Polygon, time: float) -> results.Line | None:
     """With the models that read the rest."""
-    run, still = source_run(asset), still_of(asset, page, time)
+    run, still = sources.run_of(asset), still_of(asset, page, time)
     if run is None or (asset.is_video and not run.is_current):
         raise UnreadableFile("The video is still being read.")
     models = Models(run.preset, run.locator, run.verifier, run.reader)

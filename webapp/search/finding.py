@@ -66,7 +66,7 @@ def _has_index_in_ascii() -> bool:
     """It is made only where the database's locale hides other letters from pg_trgm."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT to_regclass('search_index_in_ascii')")
-        return cursor.fetchone() != (None,)
+        return cursor.fetchone()[0] is not None
 
 
 def _in_ascii(form: F | Value) -> Func:

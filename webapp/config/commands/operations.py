@@ -121,9 +121,10 @@ def check(quick: bool) -> None:
 def clean_up(days: int, dry_run: bool) -> None:
     """Delete the runs that newer ones replaced, unless a review cites them."""
     start_django()
-    from webapp.operations import cleaning
+    from webapp.operations import cleaning, reserve
 
-    count = cleaning.old_runs(days).count() if dry_run else cleaning.delete_old_runs(days)
+    with reserve.released():
+        count = cleaning.old_runs(days).count() if dry_run else cleaning.delete_old_runs(days)
     click.echo(f"Old runs {'to delete' if dry_run else 'deleted'}: {count:,}.")
 
 

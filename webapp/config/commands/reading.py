@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from webapp.engine.presets import Preset
 
 _MODEL_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FORMATS = ("text", "jsonl", "csv", "srt", "vtt", "hocr", "alto", "pdf")
 
 
 def _model_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -53,11 +54,24 @@ def chosen_preset(models: str, verifier: Path | None, reader: Path | None) -> It
         raise click.ClickException(f"The PP-OCRv6 models could not be fetched. {error} {advice}") from error
 
 
+def make_ready(folder: Path) -> None:
+    """Before the work, so that none of it is done in vain."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise click.UsageError(f"{folder} cannot be made: {error.strerror}.") from error
+    if not os.access(folder, os.W_OK):
+        raise click.UsageError(f"{folder} cannot be written to.")
+
+
 @click.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @_model_options
+@click.option("--format", "format_name", default="text", type=click.Choice(_FORMATS))
 @click.option(
-    "--format", "format_name", default="text", type=click.Choice(["text", "jsonl", "csv", "srt", "vtt", "hocr", "alto"])
+    "--out-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Save a file for each input there, keeping a folder's tree. The format pdf needs it.",
 )
 @click.option(
     "--role",
@@ -82,12 +96,17 @@ def read(
     verifier: Path | None,
     reader: Path | None,
     format_name: str,
+    out_dir: Path | None,
     roles: tuple[str, ...],
     start: float,
     end: float | None,
     region: Region,
 ) -> None:
     """Print the text in pictures, PDFs, videos and folders of them."""
+    if format_name == "pdf" and out_dir is None:
+        raise click.UsageError("The format pdf needs --out-dir, the folder to save the PDFs in.")
+    if out_dir:
+        make_ready(out_dir)
     try:
         limits = Limits.in_percent(start, end, region)
     except ValueError as error:
@@ -95,7 +114,8 @@ def read(
     with chosen_preset(models, verifier, reader) as preset:
         from webapp.config.terminal import print_readings
 
-        sys.exit(0 if print_readings(paths, preset, format_name, ROLES if "all" in roles else roles, limits) else 1)
+        chosen = ROLES if "all" in roles else roles
+        sys.exit(0 if print_readings(paths, preset, format_name, chosen, limits, out_dir) else 1)
 
 
 @click.command()

@@ -1,7 +1,6 @@
 """Train a model, or run a study, with no server."""
 
 import json
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from webapp.config.commands.reading import chosen_preset
+from webapp.config.commands.reading import chosen_preset, make_ready
 from webapp.engine.studies.catalogue import STUDIES
 from webapp.engine.training.settings import (
     CLASSIFIERS,
@@ -61,16 +60,6 @@ def _imported(dataset: Path, kind: str, monitor: "Monitor") -> Iterator["Sample"
         yield from importing.samples(bundle, kind, monitor.advance)
 
 
-def _make_ready(folder: Path) -> None:
-    """Before the work, so that none of it is done in vain."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise click.UsageError(f"{folder} cannot be made: {error.strerror}.") from error
-    if not os.access(folder, os.W_OK):
-        raise click.UsageError(f"{folder} cannot be written to.")
-
-
 def _choices(table: dict[str, dict[str, str]]) -> str:
     return " ".join(f"For {kind}: {', '.join(table[kind])}." for kind in ("verifier", "glyphs"))
 
@@ -106,7 +95,7 @@ def train(
         Settings(kind, features, classifier)
     except ValueError as error:
         raise click.UsageError(str(error)) from error
-    _make_ready(out.parent)
+    make_ready(out.parent)
     import numpy  # noqa: F401  # before `chosen_preset` keeps it to one thread: a training has the machine to itself
 
     with chosen_preset(models if kind == "reader" else "classic", None, None) as preset, _monitor() as monitor:
@@ -130,7 +119,7 @@ def train(
 @click.option("--seed", default=0, type=click.IntRange(0, MOST_SEED))
 def study(name: str, dataset: Path | None, out: Path, seed: int) -> None:
     """Run one paper's experiments, and write report.html and results.json."""
-    _make_ready(out)
+    make_ready(out)
     from webapp.engine.studies import conduct, material, report
     from webapp.engine.studies.findings import Findings
 

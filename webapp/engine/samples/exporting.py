@@ -4,14 +4,14 @@ import csv
 import io
 import json
 import struct
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
+from webapp.engine import archives
 from webapp.engine.exports import to_cell
 from webapp.engine.samples.sample import CHARACTERS, KINDS, LINES, REGIONS, Sample
 
@@ -110,8 +110,9 @@ def picture_name(index: int) -> str:
     return f"images/{index + 1:06}.png"
 
 
-def write(out: IO[bytes], samples: Iterable[Sample], kind: str, format_name: str) -> None:
+def archive(samples: Iterable[Sample], kind: str, format_name: str) -> Iterator[bytes]:
     named = ((picture_name(index), sample) for index, sample in enumerate(samples))
-    with zipfile.ZipFile(out, "w") as archive:
-        for name, content in FORMATS[format_name].files(named, kind):
-            archive.writestr(name, content)
+    files = FORMATS[format_name].files(named, kind)
+    return archives.zipped(
+        (name, [content.encode() if isinstance(content, str) else content]) for name, content in files
+    )

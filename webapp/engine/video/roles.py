@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from webapp.engine import geometry
-from webapp.engine.results import Line, Span
+from webapp.engine.results import Glyph, Line, Span
 from webapp.engine.video import boxes, votes
 from webapp.engine.video.showings import Showing, families, joined, merged
 
@@ -70,6 +70,20 @@ def conclude(found: Sequence[Line], size: tuple[int, int], read: Span) -> tuple[
     settled.sort(key=lambda line: (round(line.start, 1), line.polygon[0][1], line.polygon[0][0]))
     kept, rejected = ([line for line in settled if _is_a_scrap(line, read) == verdict] for verdict in (False, True))
     return kept, rejected
+
+
+def among(lines: Sequence[Line], others: Sequence[Line], size: tuple[int, int]) -> list[Line]:
+    """Lines from a part of a video, as subtitles where the rest of the video shows them to be."""
+
+    def settled(line: Line, role: str) -> Showing:
+        """Its text has been voted on, so no character is in doubt any more."""
+        return Showing(replace(line, role=role, characters=tuple(Glyph(each, 1.0) for each in line.text)), size)
+
+    own = [settled(line, line.role) for line in lines]
+    rest = [settled(line, "caption") for line in others if line.role == "subtitle" and line.text]
+    subtitles = {id(each) for each in _subtitles(sorted([*own, *rest], key=lambda each: each.line.start))}
+    pairs = zip(lines, own, strict=True)
+    return [replace(line, role="subtitle") if id(each) in subtitles else line for line, each in pairs]
 
 
 def _is_a_scrap(line: Line, read: Span) -> bool:

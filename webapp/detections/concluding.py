@@ -1,0 +1,72 @@
+"""The end of a video's reading: its pieces are joined into lines, which become the asset's text."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from webapp.assets.models import Asset
+from webapp.assets.tasks import request_proxy
+from webapp.detections import sources, stored
+from webapp.detections.models import Page, Run
+from webapp.engine.results import Line, Timing
+from webapp.engine.video import reading, spans
+from webapp.engine.video.limits import Limits
+from webapp.jobs import parts
+from webapp.jobs.claims import Claim
+from webapp.jobs.models import Job
+
+
+def is_saved(run: Run) -> bool:
+    return run.pages.filter(stage__in=(Page.Stage.SAVED, Page.Stage.ENTERED)).exists()
+
+
+def save(claim: Claim, run: Run, unsaved: Sequence[Line], enter: stored.Enter) -> None:
+    claim.report("joining", parts.NEARLY)
+    saved, timing = stored.pieces(run)
+    if run.limits.is_partial and (earlier := _earlier_reading(claim, run, enter)):
+        run.kept_limit_fields = [asdict(limits) for limits in _reached(earlier)]
+        run.is_mixed = earlier.is_mixed or (earlier.verifier_id, earlier.reader_id) != (run.verifier_id, run.reader_id)
+        timing = _together(earlier.timing, timing)
+    _save(claim, run, [*saved, *unsaved], timing)
+
+
+def finish(claim: Claim, run: Run, enter: stored.Enter) -> None:
+    claim.begin_saving()
+    enter(claim, run)
+    stored.delete_pages(run.pages.filter(stage=Page.Stage.PIECES), claim.step)
+    with claim.last_step():
+        Job.objects.filter(parent=claim.job).delete()  # and the spans with them
+        run.make_current(reading.warnings(run.timing))
+        if run.timing.lost:  # a browser stops at the damage
+            request_proxy(run.asset, claim.job.created_by)
+        elif not run.limits.is_partial:  # some files misstate their length
+            Asset.objects.filter(pk=run.asset_id).update(duration=run.timing.read[1])
+
+
+def _save(claim: Claim, run: Run, pieces: Sequence[Line], timing: Timing) -> None:
+    run.place, run.timing_fields = None, asdict(timing)
+    stored.save_page(claim, run, reading.conclude(pieces, run.asset.frame_size, timing), parts.NEARLY, run.save)
+
+
+def _earlier_reading(claim: Claim, run: Run, enter: stored.Enter) -> Run | None:
+    """The one whose lines stay around a part. If it was stopped, what it had read is entered first."""
+    earlier = sources.run_of(run.asset, besides=run)
+    if earlier is None or not earlier.pages.exists():
+        return None
+    if not is_saved(earlier):
+        _save(claim, earlier, *stored.pieces(earlier))
+    enter(claim, earlier)
+    return earlier
+
+
+def _reached(run: Run) -> list[Limits]:
+    if run.is_current:
+        return run.all_limits
+    read = (timing.read for timing in run.timings)
+    return [Limits(start, end, run.limits.region) for start, end in read if end > start]
+
+
+def _together(one: Timing, other: Timing) -> Timing:
+    lost = list(one.lost)
+    for start, end in other.lost:
+        lost = spans.with_loss(lost, start, end)
+    return Timing((min(one.read[0], other.read[0]), max(one.read[1], other.read[1])), tuple(lost))

@@ -1,0 +1,1 @@
+"""Searchable PDFs: the original's own pages, under invisible text."""

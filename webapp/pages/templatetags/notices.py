@@ -1,0 +1,6 @@
+from django import template
+
+from webapp.pages import overwrites
+
+register = template.Library()
+register.simple_tag(overwrites.notice, name="overwritten_corrections")
