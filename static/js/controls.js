@@ -1,4 +1,8 @@
-// Menus, confirmations, copy buttons and local times, on every page.
+// Menus, copy buttons and local times, on every page.
+
+import "./forms.js";
+import "./overwritten.js";
+import "./pictures.js";
 
 const COPIED_MS = 1500;
 
@@ -39,10 +43,6 @@ document.addEventListener("click", ({ target }) => {
 });
 document.addEventListener("keydown", ({ key }) => {
   if (key === "Escape") closeMenus();
-});
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
 });
 document.addEventListener("region-changed", showLocalTimes);
 showLocalTimes();

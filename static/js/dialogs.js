@@ -1,14 +1,9 @@
 // The two questions that saving may raise: whose change stands, and whether to make a fix elsewhere too.
 
-export const fromTemplate = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
+import { isTextField } from "./keys.js";
+import { fromTemplate } from "./tray.js";
 
-function ask(id, rows) {
-  const dialog = document.getElementById(id);
-  dialog.querySelector("ul").replaceChildren(...rows);
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
-}
+const [conflict, preview] = ["conflict", "preview"].map((id) => document.getElementById(id));
 
 function fill(row, texts) {
   for (const [selector, text] of Object.entries(texts)) row.querySelector(selector).textContent = text;
@@ -16,18 +11,27 @@ function fill(row, texts) {
 }
 
 // `mine` describes what this person wanted for a line. True if that is to stand.
-export async function settleConflict(lines, mine) {
-  const rows = lines.map((line) => {
+// It may come up while they type on, so it takes the focus from no field, and no plain key answers it.
+export function settleConflict(lines, mine) {
+  conflict.querySelector("ul").replaceChildren(...lines.map((line) => {
     const [last] = line.history;
     const theirs = ["rejected", "removed"].includes(line.state) ? line.standing : [line.text, last?.times].filter(Boolean).join(" · ");
     const who = last?.when ? `${last.who} ${last.verb} it` : "The file was read again";
     const row = fill(fromTemplate("both"), { ".who": who, ".theirs": theirs, ".mine": mine(line) });
     row.querySelector("img").src = line.crop;
     return row;
+  }));
+  conflict.hidden = false;
+  if (!isTextField(document.activeElement)) conflict.focus({ preventScroll: true });
+  return new Promise((resolve) => {
+    conflict.onclick = ({ target }) => {
+      const answer = target.closest("button")?.value;
+      if (!answer) return;
+      if (conflict.contains(document.activeElement)) document.activeElement.blur();
+      conflict.hidden = true;
+      resolve(answer === "mine");
+    };
   });
-  let answer = "";
-  while (!answer) answer = await ask("conflict", rows); // Escape must not throw a correction away
-  return answer === "mine";
 }
 
 // The lines that were left ticked.
@@ -37,5 +41,18 @@ export async function previewFixes(lines) {
     row.querySelector("img").src = line.crop;
     return row;
   });
-  return await ask("preview", rows) ? lines.filter((_, index) => rows[index].querySelector("input").checked) : [];
+  preview.querySelector("ul").replaceChildren(...rows);
+  preview.returnValue = "";
+  preview.showModal();
+  await new Promise((resolve) => preview.addEventListener("close", resolve, { once: true }));
+  return preview.returnValue ? lines.filter((_, index) => rows[index].querySelector("input").checked) : [];
 }
+
+document.addEventListener("keydown", (event) => {
+  const answer = { KeyM: "mine", KeyT: "theirs" }[event.code];
+  if (conflict.hidden || !answer || !event.altKey || event.ctrlKey) return;
+  event.preventDefault();
+  conflict.querySelector(`[value=${answer}]`).click();
+});
+// A space between two typed words must not press the button that has the focus.
+preview.addEventListener("keydown", (event) => event.key === " " && event.target.matches("[autofocus]") && event.preventDefault());

@@ -1,26 +1,20 @@
 // The panel for the chosen line on an asset's page: its history and, for a reviewer, every edit.
 
 import { hold, offerDrawing } from "./boxes.js";
+import { ask } from "./requests.js";
 
 const part = (id) => document.getElementById(id);
-const [panel, form, workbench] = [part("editor"), part("line-form"), document.querySelector(".workbench")];
+const [panel, workbench] = [part("editor"), document.querySelector(".workbench")];
 const video = part("timeline") && await import("./tracks.js");
-const saving = form && await import("./saving.js");
+const modules = ["./line-form.js", "./saving.js", "./tray.js", "./fixes.js"];
+const [form, saving, tray] = part("line-form") ? await Promise.all(modules.map((name) => import(name))) : [];
 const query = new URLSearchParams(location.search);
-const fields = form?.elements;
-let [line, wantedId] = [null, null];
+let [line, wantedId, asked] = [null, null, 0];
+let shownRow = null; // the line's row, when the line was last asked for
 
 const rowOf = (id) => part(`line-${id}`);
 const seen = (row) => ({ id: row.dataset.line, revision: Number(row.dataset.revision), text: row.querySelector(".text").textContent });
 const onThisPage = () => ({ asset: panel.dataset.asset, page: Number(document.querySelector(".sheet")?.dataset.page ?? 1) });
-const seconds = (text) => text.split(":").reduce((total, unit) => 60 * total + Number(unit.replace(",", ".")), 0);
-
-// What the form holds that the line does not.
-function typed() {
-  const now = { text: fields.text.value, ...video && { role: fields.role.value, start: seconds(fields.start.value), end: seconds(fields.end.value) } };
-  const differs = ([name, value]) => (typeof value === "number" ? !(Math.abs(value - line[name]) < 5e-4) : value !== line[name]);
-  return Object.fromEntries(Object.entries(now).filter(differs));
-}
 
 function mark() {
   for (const row of workbench.querySelectorAll(".editing")) row.classList.remove("editing");
@@ -30,7 +24,12 @@ function mark() {
   const isOnScreen = line && (!video || (line.start <= video.page.time + 0.001 && video.page.time < line.end));
   const by = (sign) => ([x, y]) => [x + sign * shift[0], y + sign * shift[1]];
   hold(isOnScreen ? line.polygon.map(by(1)) : null, (corners) => edit({ polygon: corners.map(by(-1)) }, "the box"));
-  if (line) part("editor-save").textContent = Object.keys(typed()).length ? "Save" : "Accept";
+}
+
+// The panel takes room from the list. Only the list is scrolled, so that the picture stays where it is.
+function keepInList(row) {
+  const list = row?.closest(".scroll");
+  if (list) list.scrollTop += Math.max(0, row.getBoundingClientRect().bottom - list.getBoundingClientRect().bottom);
 }
 
 function historyRow({ who, when, verb, text, times }) {
@@ -40,83 +39,77 @@ function historyRow({ who, when, verb, text, times }) {
   return row;
 }
 
-// With `keep`, what has been typed stays in the form.
-function show(fresh, keep = {}) {
-  line = fresh;
+function show(fresh) {
+  const times = fresh && video && { start: video.clock(fresh.start, 3), end: video.clock(fresh.end, 3) };
+  line = form ? form.fill(fresh, { text: fresh?.text, role: fresh?.role, ...times }) : fresh;
+  const isOpening = panel.hidden && line;
   panel.hidden = !line;
+  if (isOpening) requestAnimationFrame(() => keepInList(rowOf(line?.id)));
   if (line) {
     Object.assign(part("editor-standing"), { textContent: line.standing, className: `badge ${line.state}` });
     part("history").replaceChildren(...line.history.length ? line.history.map(historyRow) : ["Nobody has changed it."]);
   }
-  for (const name of line && form ? ["text", ...video ? ["role", "start", "end"] : []] : []) {
-    const value = typeof line[name] === "number" ? video.clock(line[name], 3) : line[name];
-    if (!(name in keep) && fields[name].value !== value) fields[name].value = value;
-  }
   mark();
 }
 
-async function open(id, { keepTyping = false } = {}) {
-  wantedId = id;
-  const fresh = id && await fetch(`${panel.dataset.lines}${id}/`).then((reply) => reply.json()).catch(() => null);
-  if (id === wantedId) show(fresh, keepTyping && form && line?.id === id ? typed() : {});
+// Asks for the wanted line. Whatever the answer, the panel stays open over text that is being typed.
+async function load() {
+  const number = ++asked;
+  shownRow = rowOf(wantedId);
+  const fresh = wantedId ? await ask(`${panel.dataset.lines}${wantedId}/`) : {};
+  if (number !== asked) return;
+  if (fresh.id) show(fresh);
+  else if (!fresh.trouble && !form?.hasTyping()) show(wantedId = null);
 }
 
 // Leaving a line saves what was typed into it.
-function choose(id) {
-  if (id === wantedId) return;
-  if (form && line && Object.keys(typed()).length) submit();
+async function choose(id) {
+  if (id === wantedId || (form && !form.saveTyping())) return;
+  wantedId = id;
   show(null);
-  open(id);
+  await load();
 }
 
 async function edit(change, what) {
-  if (!await saving.save("revise", [[line, change]], what)) mark();
+  if (!(await saving.save("revise", [[line, change]], what)).lines) mark();
 }
 
-function submit() {
-  const { text, ...rest } = typed();
-  if ([rest.start, rest.end].some(Number.isNaN)) saving.showFailure("Give a time such as 90, 1:30 or 1:02:03.5.", false);
-  else if (text !== undefined) saving.correct(line, text, rest);
-  else edit({ verdict: "accept", ...rest }, `accepted “${line.text}”`);
-}
+const afterSaving = (command) => () => form.saveTyping() && command();
 
-const deeds = {
-  reject: () => edit({ verdict: "reject" }, `rejected “${line.text}”`),
-  start: () => edit({ start: video.page.time }, "the start"),
-  end: () => edit({ end: video.page.time }, "the end"),
-  split: () => saving.save("split", [[line, {}]], "split", { time: video.page.time }),
-  merge: () => {
-    const rows = [...workbench.querySelectorAll("li[data-revision]")].filter((row) => row.dataset.role === rowOf(line.id)?.dataset.role);
-    const next = rows[rows.indexOf(rowOf(line.id)) + 1];
-    if (next) saving.save("merge", [[line, {}], [seen(next), {}]], "merged");
-    else saving.showFailure("There is no next line to merge it with.", false);
+const commands = {
+  reject: () => {
+    const what = `rejected “${line.text}”${form.hasTyping() ? `, and discarded “${form.text()}”` : ""}`;
+    form.discard();
+    edit({ verdict: "reject" }, what);
   },
+  start: afterSaving(() => edit({ start: video.page.time }, "the start")),
+  end: afterSaving(() => edit({ end: video.page.time }, "the end")),
+  split: afterSaving(() => saving.save("split", [[line, {}]], "split", { time: video.page.time })),
+  merge: afterSaving(() => {
+    const rows = [...workbench.querySelectorAll("li[data-revision]")].filter((row) => row.dataset.role === rowOf(line.id)?.dataset.role);
+    const next = rows.includes(rowOf(line.id)) && rows[rows.indexOf(rowOf(line.id)) + 1];
+    if (next) saving.save("merge", [[line, {}], [seen(next), {}]], "merged");
+    else tray.showFailure("There is no next line to merge it with.");
+  }),
   read: async () => {
-    const { id } = line;
+    const [{ id }, before] = [line, form.text()];
     const text = await saving.readBox(line);
-    if (text && line?.id === id) fields.text.value = text;
-    mark();
+    if (text && line?.id === id && form.text() === before) form.propose(text);
   },
 };
 
 async function drawn(polygon) {
-  const [made] = await saving.save("draw", [], "a new box", { ...onThisPage(), polygon, time: video?.page.time ?? 0 }) ?? [];
-  if (!made) return mark();
-  await open(made.id);
-  fields.text.focus();
+  form.saveTyping();
+  const { lines } = await saving.save("draw", [], "a new box", { ...onThisPage(), polygon, time: video?.page.time ?? 0 });
+  if (!lines || form.hasTyping()) return mark();
+  await choose(lines[0].id);
+  form.focus();
 }
 
 async function toggleCheck(box) {
   const lines = [...workbench.querySelectorAll("li[data-revision]")].map((row) => [seen(row), {}]);
   const [kind, what] = box.checked ? ["check", "all checked"] : ["uncheck", "no longer all checked"];
-  if (!await saving.save(kind, lines, what, onThisPage())) box.checked = !box.checked;
-}
-
-// A teammate's change shows at once, unless something has been typed here: saving that is then a conflict.
-function refresh() {
-  const revision = rowOf(line?.id)?.dataset.revision;
-  if (line && Number(revision) !== line.revision && !(form && Object.keys(typed()).length)) open(line.id, { keepTyping: true });
-  mark();
+  if (!form.saveTyping() || !(await saving.save(kind, lines, what, onThisPage())).lines) box.checked = box.defaultChecked;
 }
 
 for (const type of ["click", "focusin"]) {
@@ -125,23 +118,22 @@ for (const type of ["click", "focusin"]) {
     if (id) choose(id);
   });
 }
-workbench.addEventListener("region-changed", refresh);
-part("editor-close").addEventListener("click", () => choose(null));
+workbench.addEventListener("region-changed", () => {
+  if (wantedId && rowOf(wantedId) !== shownRow) load();
+  mark();
+});
+addEventListener("reconnected", load);
+part("editor-close").addEventListener("click", () => {
+  form?.discard();
+  choose(null);
+});
 video?.page.addEventListener("time", mark);
 if (form) {
-  form.addEventListener("input", mark);
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    submit();
-  });
-  form.addEventListener("click", ({ target }) => deeds[target.dataset.do]?.());
-  form.addEventListener("keydown", ({ key }) => key === "Escape" && show(line));
+  panel.addEventListener("click", ({ target, detail }) => detail < 2 && commands[target.dataset.do]?.());
   workbench.addEventListener("change", ({ target }) => target.id === "checked" && toggleCheck(target));
-  saving.saved.addEventListener("lines", ({ detail }) => {
-    const changed = detail.find(({ id }) => id === line?.id);
-    if (changed) open(changed.id, { keepTyping: changed.text === line.text && changed.state === line.state });
-  });
-  addEventListener("beforeunload", (event) => line && Object.keys(typed()).length && event.preventDefault());
+  saving.saved.addEventListener("lines", ({ detail }) => detail.some(({ id }) => id === wantedId) && load());
+  form.wants.addEventListener("refresh", load);
+  form.wants.addEventListener("reopen", ({ detail }) => choose(detail).then(form.focus));
   offerDrawing(part("draw"), drawn);
 }
 

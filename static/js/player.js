@@ -50,5 +50,13 @@ document.addEventListener("keydown", (event) => {
   toggle();
 });
 holder.addEventListener("region-changed", adopt);
+addEventListener("reconnected", () => {
+  if (!source?.error) return;
+  source.addEventListener("loadedmetadata", () => {
+    unplayable.hidden = true;
+    seek(page.time);
+  }, { once: true });
+  source.load();
+});
 adopt();
 follow(draw, "time", "tracks");

@@ -1,19 +1,62 @@
-// Relabels and removes a dataset's samples. The page's socket brings each change back.
+// Relabels and removes a dataset's samples. The page's socket brings each change back, but spares a field that has
+// `data-unsaved`.
+
+import { ask, timeToRetry } from "./requests.js";
 
 const samples = document.querySelector("[data-region=samples]");
+const sent = new WeakMap(); // each field's last label, while that is on its way
+let queue = Promise.resolve(); // so that a label never overtakes an earlier one
 
-async function save(tile, fields) {
-  const headers = { "X-CSRFToken": document.forms.actions.csrfmiddlewaretoken.value };
-  const sent = fetch(tile.dataset.url, { method: "POST", headers, body: new URLSearchParams(fields), keepalive: true });
-  const { error } = await sent.then((reply) => reply.json()).catch(() => ({ error: "It was not saved. Try again." }));
-  Object.assign(tile.querySelector(".problem"), { textContent: error ?? "", hidden: !error });
-  tile.querySelector("input, select").toggleAttribute("aria-invalid", Boolean(error));
+function showProblem(tile, message) {
+  Object.assign(tile.querySelector(".problem"), { textContent: message ?? "", hidden: !message });
+  tile.querySelector("input, select").toggleAttribute("aria-invalid", Boolean(message));
 }
 
-samples.addEventListener("change", ({ target }) => save(target.closest("li"), { label: target.value }));
-samples.addEventListener("keydown", ({ key, target }) => {
-  if (key === "Enter" && target.hasAttribute("aria-invalid")) save(target.closest("li"), { label: target.value });
+// True if it was saved.
+function send(tile, fields) {
+  queue = queue.then(async () => {
+    for (let tries = 0; ; tries += 1) {
+      const { trouble, error } = await ask(tile.dataset.url, { method: "POST", body: new URLSearchParams(fields), keepalive: true });
+      showProblem(tile, trouble ? `Not saved yet. ${trouble}` : error && `${error} Escape discards what you typed.`);
+      if (!trouble) return !error;
+      await timeToRetry(tries);
+    }
+  });
+  return queue;
+}
+
+function settle(field) {
+  field.removeAttribute("data-unsaved");
+  if (field.matches("input")) field.defaultValue = field.value;
+  field.dispatchEvent(new Event("field-saved", { bubbles: true }));
+}
+
+async function save(field) {
+  const label = field.value;
+  if (!field.matches("[data-unsaved]") || label === sent.get(field)) return;
+  if (!sent.has(field) && label === field.defaultValue) return discard(field);
+  sent.set(field, label);
+  const isSaved = await send(field.closest("li"), { label });
+  if (sent.get(field) === label) sent.delete(field);
+  if (isSaved && field.value === label) settle(field);
+  else if (isSaved && field.matches("input")) field.defaultValue = label;
+}
+
+function discard(field) {
+  field.value = sent.get(field) ?? field.defaultValue;
+  showProblem(field.closest("li"));
+  settle(field);
+}
+
+samples.addEventListener("input", ({ target }) => target.setAttribute("data-unsaved", ""));
+for (const type of ["change", "focusout"]) samples.addEventListener(type, ({ target }) => save(target));
+samples.addEventListener("keydown", ({ key, target, isComposing }) => {
+  if (key === "Enter" && !isComposing) save(target);
+  if (key === "Escape" && target.matches("input")) discard(target);
 });
-samples.addEventListener("click", ({ target }) => {
-  if (target.closest("button")) save(target.closest("li"), { remove: "" });
+samples.addEventListener("click", async ({ target, detail }) => {
+  const tile = target.closest("button")?.closest("li");
+  if (!tile || detail > 1) return; // a double click's second half would land on the next sample
+  if (await send(tile, { remove: "" })) settle(tile.querySelector("input, select"));
 });
+addEventListener("beforeunload", (event) => samples.querySelector("[data-unsaved]") && event.preventDefault());

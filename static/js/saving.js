@@ -1,144 +1,131 @@
-// Sends a person's actions one at a time, in order. One that fails waits on screen, and holds back those after it.
-// `saved` sends "lines" with the lines as the server now has them, and "undone" too after an undo.
+// Sends a person's actions one at a time, in order. One that fails is sent again until it is saved or discarded, and
+// holds back those after it.
+// `saved` sends "lines" with the lines as the server now has them, "gone" with the ids of those that it no longer has,
+// "undone" after an undo, "corrected" with a line whose correction is saved, and "started" when an action is queued.
 
-import { fromTemplate, previewFixes, settleConflict } from "./dialogs.js";
+import { settleConflict } from "./dialogs.js";
+import { isShortcut, keyOf } from "./keys.js";
+import { ask, timeToRetry } from "./requests.js";
+import { retryButton, say, showFailure } from "./tray.js";
 
-const SHOWN_MS = 6000;
-const [tray, toast, failures, offer, undoButton] = ["saving", "saved", "unsaved", "recurring", "undo"].map((id) => document.getElementById(id));
+const undoButton = document.getElementById("undo");
 const ownRevisions = new Map(); // of lines that this page changed: its own change is no conflict
 const done = []; // actions that can be undone, the latest last
-let [queue, waiting, timer] = [Promise.resolve(), 0, 0];
+let [queue, waiting] = [Promise.resolve(), 0];
 
+export const linesUrl = document.getElementById("saving").dataset.url;
 export const saved = new EventTarget();
 export const revisionOf = (line) => Math.max(line.revision, ownRevisions.get(line.id) ?? 0);
 
+const tell = (type, detail) => saved.dispatchEvent(new CustomEvent(type, { detail }));
+const post = (request) => ask(linesUrl, { method: "POST", body: JSON.stringify(request) });
 // crypto.randomUUID needs HTTPS.
 const newId = () => [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-
-function say(message, stay) {
-  toast.hidden = !message;
-  toast.firstElementChild.textContent = message;
-  undoButton.hidden = done.length === 0;
-  clearTimeout(timer);
-  if (!stay) timer = setTimeout(() => { toast.hidden = offer.hidden; }, SHOWN_MS);
-}
-
-// True to try again.
-export function showFailure(message, mayRetry) {
-  const row = fromTemplate("failure");
-  row.querySelector("p").textContent = message;
-  row.querySelector("[value=retry]").hidden = !mayRetry;
-  failures.append(row);
-  say("");
-  return new Promise((resolve) => row.addEventListener("click", ({ target }) => {
-    if (!target.value) return;
-    row.remove();
-    resolve(target.value === "retry");
-  }));
-}
-
-async function post(request) {
-  const token = document.cookie.match(/(?:^|; )textsift_csrf=([^;]*)/)?.[1];
-  const reply = await fetch(tray.dataset.url, { method: "POST", headers: { "X-CSRFToken": token }, body: JSON.stringify(request) }).catch(() => null);
-  if (!reply) return { trouble: "The server did not answer." };
-  if (reply.status >= 500) return { trouble: "The server could not store it." };
-  return reply.json().catch(() => ({ trouble: "You are logged out, or may no longer review here. Log in, in another tab." }));
-}
 
 function wanted(change, kind) {
   if (change?.verdict === "reject") return "Not text";
   return change?.text ?? change?.role ?? (change?.verdict ? `Accept “${change.seen}”` : `Your ${kind === "revise" ? "edit" : kind}`);
 }
 
-// The reply, or null if the action was given up.
+// The server's answer, or null if the person discards the action before one comes.
+async function deliver(request, what) {
+  let reply = await post(request);
+  if (!reply.trouble) return reply;
+  const failure = showFailure("", ["retry", "discard"]);
+  let isDiscarded = false;
+  failure.choice.then(() => { isDiscarded = true; });
+  for (let tries = 0; reply.trouble && !isDiscarded; tries += 1) {
+    failure.tell(`Not saved: ${what}. ${reply.trouble} It will be tried again by itself.`);
+    await Promise.race([timeToRetry(tries), failure.choice]);
+    if (!isDiscarded) reply = await post(request);
+  }
+  failure.remove();
+  if (!isDiscarded) return reply;
+  // A try may have been on its way, or have been saved with its answer lost.
+  const { lines } = request.kind === "undo" ? {} : await post({ kind: "undo", undoes: request.action, action: newId() });
+  for (const { id, revision } of lines ?? []) ownRevisions.set(id, revision);
+  return null;
+}
+
+// It has `lines` if it was saved, an `error` if it was refused, and neither if the person gave it up.
 async function send(request, what) {
+  const without = (ids) => {
+    request.lines = request.lines.filter(({ id }) => !ids.includes(id));
+    return request.kind === "revise" && request.lines.length > 0; // whether the rest can go on
+  };
   for (;;) {
-    const reply = await post(request);
-    if (reply.trouble) {
-      if (!await showFailure(`Not saved: ${what}. ${reply.trouble}`, true)) return null;
-    } else if (reply.error || (reply.conflicts && request.kind === "undo")) {
-      showFailure(`Not saved: ${what}. ${reply.error ?? "Someone has changed it since."}`, false);
-      return null;
-    } else if (reply.conflicts) {
+    const reply = await deliver(request, what) ?? {};
+    if (reply.gone && request.lines) {
+      tell("gone", reply.gone);
+      if (!without(reply.gone)) return reply;
+    } else if (!reply.conflicts) {
+      return reply;
+    } else if (request.kind === "undo") {
+      return { error: "Someone has changed it since." };
+    } else {
       const change = (line) => request.lines.find(({ id }) => id === line.id);
+      say(`Not saved yet: ${what}`);
       if (await settleConflict(reply.conflicts, (line) => wanted(change(line), request.kind))) {
         for (const line of reply.conflicts) change(line).revision = line.revision;
       } else {
-        saved.dispatchEvent(new CustomEvent("lines", { detail: reply.conflicts }));
-        request.lines = request.lines.filter(({ id }) => !reply.conflicts.some((line) => line.id === id));
-        if (request.kind !== "revise" || !request.lines.length) return null;
+        tell("lines", reply.conflicts);
+        if (!without(reply.conflicts.map(({ id }) => id))) return {};
       }
-    } else {
-      return reply;
     }
   }
 }
 
-// `build` is called when the action's turn comes. Resolves with the lines that it changed, or null.
-function enqueue(build, what) {
+// `build` is called when the action's turn comes. A refusal's `failure` offers `buttons`.
+function enqueue(build, what, buttons) {
   waiting += 1;
-  say(failures.querySelector("[value=retry]:not([hidden])") ? `${waiting} changes are waiting` : "Saving…", true);
+  tell("started");
+  say(waiting > 1 && (retryButton() || !document.getElementById("conflict").hidden) ? `${waiting} changes are waiting` : "Saving…");
   queue = queue.then(async () => {
     const request = { ...build(), action: newId() };
-    const lines = request.kind ? (await send(request, what))?.lines : null;
+    const count = request.lines?.length;
+    const { lines, error, gone } = request.kind ? await send(request, what) : {};
     waiting -= 1;
     for (const { id, revision } of lines ?? []) ownRevisions.set(id, revision);
-    if (lines?.length && request.kind !== "undo") done.push(request.action);
-    if (!lines && request.undoes) done.push(request.undoes);
-    say(lines ? `Saved: ${what}` : request.kind ? "" : "There is nothing to undo");
-    if (lines) saved.dispatchEvent(new CustomEvent("lines", { detail: lines }));
-    if (lines && request.undoes) saved.dispatchEvent(new CustomEvent("undone", { detail: lines }));
-    return lines ?? null;
+    if (lines && !["undo", "uncheck"].includes(request.kind)) done.push(request.action);
+    if (!lines && !error && request.undoes) done.push(request.undoes);
+    undoButton.hidden = done.length === 0;
+    const leftOut = count > request.lines?.length ? `, but for ${count - request.lines.length} that were deleted or changed` : "";
+    if (lines) say(`Saved: ${what}${leftOut}`);
+    else say(error ? "" : request.kind ? `Discarded: ${what}` : "There is nothing to undo");
+    if (lines) tell("lines", lines);
+    if (lines && request.undoes) tell("undone", lines);
+    return { lines, failure: error && showFailure(`Not saved: ${what}. ${error}`, gone ? undefined : buttons) };
   });
   return queue;
 }
 
-// `changes` are pairs of a line as it was seen, and what is asked of it.
-export function save(kind, changes, what, more = {}) {
-  offer.hidden = true;
+// `changes` are pairs of a line as it was seen, and what is asked of it. Resolves with the `lines` if it was saved, and
+// with the `failure` on screen if it was refused.
+export function save(kind, changes, what, more = {}, buttons = undefined) {
   const lines = () => changes.map(([line, change]) => ({ id: line.id, revision: revisionOf(line), seen: line.text, ...change }));
-  return enqueue(() => ({ kind, lines: lines(), ...more }), what);
+  return enqueue(() => ({ kind, lines: lines(), ...more }), what, buttons);
 }
 
-export function undo() {
-  offer.hidden = true;
-  return enqueue(() => (done.length ? { kind: "undo", undoes: done.pop() } : {}), "undone");
+// The same for what was typed. If it is refused, the person chooses to "edit" or to "discard" it.
+export async function saveTyped(line, { text, ...rest }) {
+  const change = text === undefined ? { verdict: "accept", ...rest } : { verdict: "correct", text, ...rest };
+  const what = text === undefined ? `accepted “${line.text}”` : text.trim() ? `“${text}”` : "an empty line";
+  const outcome = await save("revise", [[line, change]], what, {}, ["edit", "discard"]);
+  if (outcome.lines && text !== undefined) tell("corrected", line);
+  return outcome;
 }
 
-export async function correct(line, text, more = {}) {
-  const lines = await save("revise", [[line, { verdict: "correct", text, ...more }]], `“${text}”`);
-  if (lines) offerFixes(line);
-  return lines;
-}
-
-async function offerFixes(line) {
-  const found = await fetch(`${tray.dataset.url}${line.id}/recurring`).then((reply) => reply.json()).catch(() => null);
-  if (!found?.lines.length) return;
-  offer.textContent = `Fix ${found.lines.length} more like it (F)`;
-  offer.hidden = toast.hidden = false;
-  offer.onclick = async () => {
-    const chosen = await previewFixes(found.lines);
-    if (chosen.length) save("revise", chosen.map((each) => [each, { verdict: "correct", text: each.fixed }]), `${chosen.length} more fixed`);
-  };
-}
+export const undo = () => enqueue(() => (done.length ? { kind: "undo", undoes: done.pop() } : {}), "undone");
 
 // What the models read in a line's box, or "".
 export async function readBox(line) {
-  const reply = await fetch(`${tray.dataset.url}${line.id}/reading`).then((answer) => answer.json()).catch(() => ({}));
-  if (reply.text === undefined) showFailure(`The box was not read. ${reply.error ?? "The server did not answer."}`, false);
-  return reply.text ?? "";
+  const { text, error, trouble } = await ask(`${linesUrl}${line.id}/reading`);
+  if (text === undefined) showFailure(`The box was not read. ${error ?? trouble}`);
+  return text ?? "";
 }
 
-export const isShortcut = (event) => !event.ctrlKey && !event.metaKey && !event.altKey
-  && !event.target.closest("dialog, select, input:not([type=checkbox])");
-
-undoButton.addEventListener("click", undo);
-document.addEventListener("keydown", (event) => {
-  if (!isShortcut(event)) return;
-  if (event.key === "f" && !offer.hidden) offer.click();
-  if (event.key === "r") failures.querySelector("[value=retry]:not([hidden])")?.click();
-});
-addEventListener("online", () => failures.querySelector("[value=retry]:not([hidden])")?.click());
+undoButton.addEventListener("click", ({ detail }) => detail < 2 && undo());
+document.addEventListener("keydown", (event) => isShortcut(event) && keyOf(event) === "r" && retryButton()?.click());
 addEventListener("beforeunload", (event) => {
   if (waiting) event.preventDefault();
 });

@@ -1,5 +1,7 @@
 // Sends a form[data-send] with its files, and shows the answer. The server's side is webapp/pages/uploads.py.
 
+import { csrfToken } from "./requests.js";
+
 function body(form) {
   const data = new FormData(form);
   const input = [...form.querySelectorAll("[type=file]")].find(({ files }) => files.length);
@@ -21,7 +23,7 @@ function send(form) {
   const request = new XMLHttpRequest(); // fetch reports no upload progress
   request.open("POST", form.action);
   request.responseType = "json";
-  request.setRequestHeader("X-CSRFToken", document.forms.actions.csrfmiddlewaretoken.value);
+  request.setRequestHeader("X-CSRFToken", csrfToken());
   request.upload.onprogress = ({ loaded, total }) => { bar.value = 0.9 * loaded / total; };
   request.onloadend = () => {
     const { url, html, error } = request.response ?? {};

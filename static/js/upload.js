@@ -1,5 +1,6 @@
 // Sends files a few at a time, and says what became of each one that was not simply added.
 
+import { csrfToken } from "./requests.js";
 import { onFiles } from "./sources.js";
 
 const AT_ONCE = 3;
@@ -63,7 +64,7 @@ function send(upload) {
   const request = new XMLHttpRequest(); // fetch reports no upload progress
   request.open("POST", panel.dataset.url);
   request.responseType = "json";
-  request.setRequestHeader("X-CSRFToken", document.forms.actions.csrfmiddlewaretoken.value);
+  request.setRequestHeader("X-CSRFToken", csrfToken());
   request.upload.onprogress = ({ loaded, total }) => {
     upload.share = 0.9 * loaded / total;
     show();

@@ -71,7 +71,7 @@ def test_a_review_needs_only_the_keyboard(page, installation, library):
     assert sorted(states(installation).values()) == ["accepted", "accepted", "accepted", "rejected"]
 
 
-def test_a_role_is_changed_by_a_key_and_a_failed_save_waits_to_be_retried(page, installation, library):
+def test_a_role_is_changed_by_a_key_and_a_failed_save_waits_for_the_server(page, installation, library):
     page.goto(library(clips.encode(clips.subtitled(clips.DIALOGUE[:1], 1.6)), "film.mp4") + "review/")
     expect(page.locator("#item-text")).to_have_text(clips.DAWN)
     installation.kill_everything()
@@ -79,7 +79,6 @@ def test_a_role_is_changed_by_a_key_and_a_failed_save_waits_to_be_retried(page, 
     page.keyboard.press("a")
     expect(page.locator("#unsaved")).to_contain_text("Not saved: role caption")
     installation.start()
-    page.get_by_role("button", name="Retry").click()
     expect(page.get_by_text("Saved: accepted")).to_be_visible()
     assert installation.rows("SELECT role, state FROM review_entry WHERE is_owned") == [("caption", "accepted")]
 

@@ -1,0 +1,71 @@
+// The lines that the server has handed to this reviewer, and to no one else. The first is on screen.
+
+import { ask, request } from "./requests.js";
+
+const RENEW_MS = 20_000; // well within the time for which the server holds them
+const IDLE_MS = 4000; // with no lines, so that new ones and a teammate's leftovers turn up by themselves
+const MOST_NAMED = 500;
+const { url, user } = document.getElementById("queue").dataset;
+const given = new Set(); // ids; a line whose place in the order changes must not come twice
+let [cursor, isLoading, askedAt] = ["", false, 0];
+
+// It sends "change" when anything here has changed.
+export const upcoming = Object.assign(new EventTarget(), { lines: [], isExhausted: false, trouble: "", withOthers: 0 });
+
+function address() {
+  const query = new URLSearchParams(location.search);
+  query.set("after", cursor);
+  return `${url}?${query}`;
+}
+
+async function fetchLines(wantsMore) {
+  if (isLoading) return;
+  [isLoading, askedAt] = [true, Date.now()];
+  const holding = { held: upcoming.lines.slice(0, 200).map(({ id }) => id), seen: [...given].slice(-MOST_NAMED), wants_more: wantsMore };
+  const reply = await ask(address(), { method: "POST", body: JSON.stringify(holding) });
+  const { lines = [], lost = [], trouble, error, next } = reply;
+  const fresh = lines.filter(({ id }) => !given.has(id));
+  isLoading = false;
+  upcoming.trouble = trouble ?? error ?? "";
+  if (wantsMore && !upcoming.trouble) {
+    // While the page still has lines, the server looks only further on.
+    upcoming.isExhausted = !fresh.length && next === cursor && (holding.held.length ? "ahead" : "all");
+    [upcoming.withOthers, cursor] = [reply.with_others, next];
+  }
+  for (const { id } of fresh) given.add(id);
+  upcoming.lines.push(...fresh);
+  giveUp(lost);
+}
+
+// A teammate has taken them over. The line on screen stays, or a key could hit the wrong one.
+function giveUp(ids) {
+  for (const line of upcoming.lines.slice(1).filter(({ id }) => ids.includes(id))) {
+    upcoming.lines.splice(upcoming.lines.indexOf(line), 1);
+    given.delete(line.id);
+  }
+  upcoming.dispatchEvent(new Event("change"));
+}
+
+export function topUp(least) {
+  const { lines, isExhausted, trouble } = upcoming;
+  if (!trouble && lines.length <= least && (!isExhausted || (isExhausted === "ahead" && !lines.length))) fetchLines(true);
+}
+
+export function startAgain() {
+  cursor = "";
+  given.clear();
+  Object.assign(upcoming, { isExhausted: false, trouble: "" });
+}
+
+const renew = () => fetchLines(Boolean(upcoming.trouble) || !upcoming.lines.length);
+
+setInterval(() => {
+  const wait = upcoming.lines.length && !upcoming.trouble ? RENEW_MS : IDLE_MS;
+  if (!document.hidden && Date.now() - askedAt >= wait) renew();
+}, 1000);
+addEventListener("reconnected", renew);
+addEventListener("pagehide", () => request(address(), { method: "POST", body: JSON.stringify({ wants_more: false }), keepalive: true }));
+document.querySelector("[data-region=taken_over]").addEventListener("region-changed", ({ target }) => {
+  const holders = Object.entries(JSON.parse(target.firstElementChild.dataset.key));
+  giveUp(holders.filter(([, holder]) => holder !== user).map(([id]) => id));
+});
