@@ -1,5 +1,8 @@
 from datetime import timedelta
 
+import pytest
+from django.conf import settings
+from django.db import connection
 from django.utils import timezone
 
 from tests import lessons, pictures
@@ -10,6 +13,7 @@ from webapp.engine.video.limits import Limits
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.operations import checking, cleaning
+from webapp.registry import activation
 from webapp.review import results
 from webapp.review.models import Entry
 
@@ -39,3 +43,16 @@ def test_the_check_sees_a_line_that_lost_its_review(add, act):
     Entry.objects.update(text="Something else")
     (fault,) = checking.check(checksums=False).faults
     assert fault.endswith("has a line that differs from its last review.")
+
+
+@pytest.mark.skipif(settings.ON_CLUSTER, reason="PostgreSQL gathers its own statistics")
+def test_sqlite_gets_statistics_and_looks_up_each_files_run_by_the_file(people, add):
+    add()
+    unread = library.read_otherwise(people.team, activation.models_for(people.team, "classic"))
+    steps = [step for step in unread.explain().splitlines() if " U0 " in step]
+    assert steps
+    assert all("(asset_id=?" in step for step in steps), steps
+
+    cleaning.routine()
+    with connection.cursor() as cursor:
+        assert cursor.execute("SELECT 1 FROM sqlite_stat1 WHERE tbl = 'detections_run'").fetchone()

@@ -80,6 +80,19 @@ def test_a_backup(tmp_path, release, cluster):
         assert_it_all_opens(site, release)
 
 
+def test_the_upgrade_takes_a_deleted_files_words_out_of_the_audit_log(tmp_path):
+    subjects = ["“Café Müller” in notice.png", "“A private matter” in deleted.png"]
+    with installed(tmp_path, None) as site:
+        shutil.copytree(HERE / "0.2.0/data", site.data)
+        with closing(sqlite3.connect(site.data / "textsift.sqlite3", isolation_level=None)) as database:
+            for verb, subject in zip(("corrected", "sealed"), subjects, strict=True):
+                database.execute("UPDATE accounts_event SET subject = ? WHERE verb = ?", [subject, verb])
+            database.execute("UPDATE accounts_event SET verb = 'corrected' WHERE verb = 'sealed'")
+        site.run("check", "--quick")
+        logged = site.rows("SELECT subject, quoted_asset IS NULL FROM accounts_event WHERE verb = 'corrected'")
+    assert sorted(logged) == [("a line in deleted.png", True), (subjects[0], False)]
+
+
 def test_data_from_a_newer_release_is_left_alone(tmp_path):
     with installed(tmp_path, None) as site:
         shutil.copytree(HERE / RELEASES[-1] / "data", site.data)
