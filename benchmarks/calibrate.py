@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from recognizer.reading import Word
+from recognizer.results import Word
 from webapp.config.terminal import choose_preset
 from webapp.engine import metrics, presets
 from webapp.engine.acceptance import Context, Rule, signs

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from recognizer.networks import runtime
+from recognizer.inference import runtime
 
 
 def lay_out(folder):

@@ -7,7 +7,7 @@ import numpy as np
 
 from verifier.baselines import lines_from_blobs, lines_from_outlines
 from verifier.edges import find_edges, find_outlines
-from verifier.turned import turned_lines
+from verifier.rotated_lines import turned_lines
 
 STRIP_HEIGHT = 16  # pixels; the paper's
 _LONGEST_STRIP = 80  # columns; the verdict gives no weight to what lies farther from the centre

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from PIL import ImageFont
 
-from recognizer.fonts import usable_faces
-from recognizer.phrases import ALPHABET, Phrases
-from recognizer.scenes import Painter
+from recognizer.synthetic.fonts import usable_faces
+from recognizer.synthetic.phrases import ALPHABET, Phrases
+from recognizer.synthetic.scenes import Painter
 from tests import pictures
 from verifier.classifiers import Mlp
 from verifier.confidence import TextureVerifier

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import ImageDraw, ImageFont
 
-from recognizer.reading import Character, Word
+from recognizer.results import Character, Word
 from tests import pictures
 from webapp.engine import lines
 from webapp.engine.acceptance import Context

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from recognizer import cuts, spelling
+from recognizer import lexicon
 from recognizer.crops import Region
-from recognizer.spelling import Choice
+from recognizer.glyphs import segmentation
+from recognizer.lexicon import Choice
 from tests import pictures
 
 
@@ -70,12 +71,12 @@ def test_blank_paper_has_no_words(read):
 def test_touching_letters_are_offered_both_apart_and_together():
     ink = np.zeros((32, 40), np.float32)
     ink[8:24, 5:12] = ink[8:24, 13:20] = ink[15, 12] = 1
-    assert cuts.propose(ink).columns.tolist() == [[5, 12], [5, 20], [12, 20]]
+    assert segmentation.propose(ink).columns.tolist() == [[5, 12], [5, 20], [12, 20]]
 
 
 def settle(*glyphs, listed=()):
     choices = [[Choice(at, at + 1, text, np.log(p)) for text, p in glyph.items()] for at, glyph in enumerate(glyphs)]
-    return "".join(choice.text for choice in spelling.settle(choices, 0, len(glyphs), set(listed)))
+    return "".join(choice.text for choice in lexicon.settle(choices, 0, len(glyphs), set(listed)))
 
 
 def test_the_word_list_breaks_a_tie():
@@ -103,7 +104,7 @@ def test_the_word_list_never_rewrites_a_number():
     ],
 )
 def test_the_word_list_settles_only_a_doubtful_space(odds, listed, bounds):
-    assert spelling.word_bounds("atthe", [-9, odds, -9, -9], set(listed.split())) == bounds
+    assert lexicon.word_bounds("atthe", [-9, odds, -9, -9], set(listed.split())) == bounds
 
 
 @pytest.mark.parametrize("size", [14, 20, 32, 60])

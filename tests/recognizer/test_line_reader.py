@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from PIL import ImageDraw, ImageFont
 
-from recognizer import ctc
 from recognizer.crops import Region
-from recognizer.fonts import usable_faces
-from recognizer.line_samples import LineMaker
-from recognizer.line_texts import ALPHABET, Texts
+from recognizer.ctc import decoding
+from recognizer.ctc.samples import LineMaker
+from recognizer.synthetic.corpus import ALPHABET, Texts
+from recognizer.synthetic.fonts import usable_faces
 from tests import pictures
 from tests.installation import stop_for_lack_of
 from webapp.engine import model_kinds, presets
@@ -23,7 +23,7 @@ def decode(*columns, listed=()):
     for row, column in zip(chances, columns, strict=True):
         for text, chance in ({column: 1} if isinstance(column, str) else column).items():
             row[CLASSES.index(text.replace("_", ""))] = chance
-    return ctc.decode(chances, CLASSES, (np.arange(len(columns)) + 0.5) / len(columns), 0.3, set(listed))
+    return decoding.decode(chances, CLASSES, (np.arange(len(columns)) + 0.5) / len(columns), 0.3, set(listed))
 
 
 def text_of(*columns, listed=()):
@@ -54,7 +54,7 @@ def test_a_doubtful_space_follows_the_word_list():
 
 def test_a_doubtful_mark_beyond_the_end_of_the_line_is_dropped():
     chances = np.array([[0, 1, 0, 0], [0.4, 0, 0.6, 0]])
-    inside, outside = (ctc.decode(chances, ["", *"a. "], np.array([0.5, end]), 0.3, ()) for end in (0.9, 1.1))
+    inside, outside = (decoding.decode(chances, ["", *"a. "], np.array([0.5, end]), 0.3, ()) for end in (0.9, 1.1))
     assert (inside[0].text, outside[0].text) == ("a.", "a")
 
 
@@ -93,7 +93,7 @@ def test_accents_and_signs_are_read(neural, dejavu, text):
 
 def test_our_own_network_knows_its_alphabet_and_tells_when_a_line_is_upside_down(named_pipeline):
     reader = named_pipeline("builtin").reader
-    assert reader.classes == ["", *ALPHABET, ctc.UPSIDE_DOWN, " "]
+    assert reader.classes == ["", *ALPHABET, decoding.UPSIDE_DOWN, " "]
     assert set("€£°“”–") < set(ALPHABET)
     readings = reader.read([region(pictures.sign().rotate(degrees)) for degrees in (0, 180)])
     assert [reading.may_be_upside_down for reading in readings] == [False, True]
@@ -118,34 +118,35 @@ def test_training_lines_are_seeded_and_mostly_say_what_their_labels_say(maker, n
     reader = named_pipeline("builtin").reader
     samples = [maker.make(Random(seed)) for seed in range(150)]
     assert np.array_equal(samples[0].pixels, maker.make(Random(0)).pixels)
-    assert {"", ctc.UPSIDE_DOWN} < {sample.text for sample in samples}
+    assert {"", decoding.UPSIDE_DOWN} < {sample.text for sample in samples}
     right = 0
     for sample in samples:
         (chances,) = reader.network.run(sample.pixels[None, None])
-        words = ctc.decode(chances, reader.classes, np.linspace(0, 1, len(chances)), 0.1, ())
+        words = decoding.decode(chances, reader.classes, np.linspace(0, 1, len(chances)), 0.1, ())
         right += " ".join(word.text for word in words) == sample.text
     assert right > 0.5 * len(samples)
 
 
 def test_training_resumes_exactly_and_exports_a_reader(maker, tmp_path, monkeypatch):
     torch = pytest.importorskip("torch", reason='This test needs PyTorch: pip install ".[train]"')
-    from recognizer import line_network, line_training
+    from recognizer.ctc import training
+    from recognizer.ctc.network import to_onnx
 
     def trained(name):
-        return line_training.train(maker, tmp_path / name, rounds=3, seed=0)
+        return training.train(maker, tmp_path / name, rounds=3, seed=0)
 
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(line_training, "ROUND", 24)
+    monkeypatch.setattr(training, "ROUND", 24)
     with monkeypatch.context() as patch:
-        patch.setattr(line_training.logger, "info", interrupt)
+        patch.setattr(training.logger, "info", interrupt)
         with pytest.raises(KeyboardInterrupt):
             trained("resumed")
     resumed, straight = trained("resumed"), trained("straight")
     assert all(map(torch.equal, resumed.parameters(), straight.parameters()))
 
-    file = model_kinds.pack_line_reader(line_network.to_onnx(resumed), line_training.CLASSES, ["gate"], {})
+    file = model_kinds.pack_line_reader(to_onnx(resumed), training.CLASSES, ["gate"], {})
     network = presets.ready(presets.Preset("test", None, presets.builtin().verifier, file)).reader.network
     crops = np.random.default_rng(0).normal(size=(2, 1, 32, 96)).astype(np.float32)
     assert network.run(crops) == pytest.approx(resumed(torch.from_numpy(crops)).softmax(2).detach().numpy(), abs=1e-4)

@@ -8,12 +8,13 @@ from scipy.special import softmax
 from sklearn.naive_bayes import BernoulliNB, ComplementNB
 from sklearn.svm import SVC
 
-from recognizer import glyph_fitting, perceptron_training
-from recognizer.adapter import Adapter
-from recognizer.taught_reader import TaughtGlyphs, TaughtReader
+from recognizer.ctc.adapter import Adapter
+from recognizer.glyphs import fitting
+from recognizer.glyphs.custom_reader import TaughtGlyphs, TaughtReader
 from verifier import training
 from verifier.classifiers import sigmoid
 from verifier.confidence import TextureVerifier
+from verifier.ml import mlp_training
 from webapp.engine import model_kinds, presets
 from webapp.engine.model_files import NETWORK
 
@@ -47,7 +48,7 @@ def test_a_verifiers_mlp():
 
 def saved_glyphs(name, features, classes):
     shipped, count = model_kinds.load_glyph_reader(presets.classic().reader), classes.max() + 1
-    classifier = glyph_fitting.fit(name, features, classes, 0)
+    classifier = fitting.fit(name, features, classes, 0)
     taught = TaughtGlyphs(
         "abcd"[: count - 1], ("pixels",), classifier, 1, np.zeros((count - 1, 2)), shipped, shipped.words
     )
@@ -60,7 +61,7 @@ def saved_glyphs(name, features, classes):
 @pytest.mark.parametrize("name", ["svm", "linear-svm"])
 def test_a_glyph_svm(name, count):
     features, classes = noisy(count, 1600)
-    options = {"C": 10, "gamma": glyph_fitting.gamma(features[:160])} if name == "svm" else {"kernel": "linear"}
+    options = {"C": 10, "gamma": fitting.gamma(features[:160])} if name == "svm" else {"kernel": "linear"}
     expected = (
         SVC(decision_function_shape="ovo", **options).fit(features[:160], classes[:160]).decision_function(features)
     )
@@ -74,12 +75,10 @@ def test_the_other_glyph_classifiers(name, count):
     features, classes = noisy(count, 1600)
     chances = softmax(saved_glyphs(name, features[:160], classes[:160]).scores(features), axis=1)
     if name == "mlp":
-        fitted = perceptron_training.fit(features[:160], classes[:160], count, glyph_fitting.mlp_recipe(160, 0), max)
+        fitted = mlp_training.fit(features[:160], classes[:160], count, fitting.mlp_recipe(160, 0), max)
         assert chances == pytest.approx(fitted.network.predict_proba(features - fitted.mean), abs=1e-3)
         return
-    estimator = {"bayes": BernoulliNB(), "complement-bayes": ComplementNB(), "tree": glyph_fitting.new_tree(160, 0)}[
-        name
-    ]
+    estimator = {"bayes": BernoulliNB(), "complement-bayes": ComplementNB(), "tree": fitting.new_tree(160, 0)}[name]
     estimator.fit(features[:160], classes[:160])
     assert chances.argmax(axis=1).tolist() == estimator.predict(features).tolist()
     if name != "tree":  # whose leaves are smoothed, so that no class is impossible
@@ -99,7 +98,7 @@ def test_one_svm_for_each_letter(name):
 
 def test_a_line_readers_adapter():
     features, classes = noisy(4, 96)
-    fitted = perceptron_training.fit(features, classes, 4, perceptron_training.Recipe((32,), 20, 0), max)
+    fitted = mlp_training.fit(features, classes, 4, mlp_training.Recipe((32,), 20, 0), max)
     base = presets.builtin().reader
     reader = replace(model_kinds.load_line_reader(base, 1), adapter=Adapter(fitted.saved(), np.arange(3)))
     with base.open() as (_, parts):

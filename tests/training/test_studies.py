@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from recognizer import lone_glyphs, rotation
+from recognizer.glyphs import isolated, rotation
 from tests import lessons, pictures
 from webapp.engine import charts
 from webapp.engine.samples import rendering
@@ -110,8 +110,8 @@ def test_the_papers_features_are_its_sums():
 
 def test_ring_harmonics_ignore_a_turn_and_not_a_mirror():
     ink = 1 - np.asarray(letter("F", 0).convert("L"), np.float32) / 255
-    upright, turned, mirrored = lone_glyphs.describe(
-        lone_glyphs.normalise([ink, rotation.turned(ink, 67), ink[:, ::-1].copy()])[0], ["invariant"]
+    upright, turned, mirrored = isolated.describe(
+        isolated.normalise([ink, rotation.turned(ink, 67), ink[:, ::-1].copy()])[0], ["invariant"]
     )
     assert 3 * np.linalg.norm(upright - turned) < np.linalg.norm(upright - mirrored)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from recognizer.reading import Character, Word
+from recognizer.results import Character, Word
 
 _CERTAIN = 0.997  # clutter is seldom read this surely
 _LISTED = 0.15  # for each character of a word that the word list knows

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recognizer.reading import Word
+from recognizer.results import Word
 from webapp.engine import geometry
 from webapp.engine.results import Glyph, Line, Polygon, WordBox
 

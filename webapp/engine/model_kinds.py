@@ -5,16 +5,16 @@ from dataclasses import fields
 
 import numpy as np
 
-from recognizer.adapter import Adapter
-from recognizer.glyph_classifiers import Classifier, LetterSvms, PairwiseSvm, Tree
-from recognizer.glyph_reader import GlyphReader
-from recognizer.line_reader import DIETS, LineReader
-from recognizer.lone_glyphs import SIDE
-from recognizer.networks import Network
-from recognizer.perceptron import Perceptron
-from recognizer.taught_reader import TaughtGlyphs, TaughtReader
+from recognizer.ctc.adapter import Adapter
+from recognizer.ctc.reader import DIETS, LineReader
+from recognizer.glyphs.classifiers import Classifier, LetterSvms, PairwiseSvm, Tree
+from recognizer.glyphs.custom_reader import TaughtGlyphs, TaughtReader
+from recognizer.glyphs.isolated import SIDE
+from recognizer.glyphs.reader import GlyphReader
+from recognizer.inference import Network
 from verifier.classifiers import CLASSIFIERS
 from verifier.confidence import TextureVerifier
+from verifier.ml.mlp import Perceptron
 from webapp.engine import acceptance
 from webapp.engine.model_files import NETWORK, WORDS, ModelFile
 from webapp.engine.network_locator import NetworkLocator

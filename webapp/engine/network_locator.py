@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from recognizer.networks import Network
+from recognizer.inference import Network
 from webapp.engine import geometry
 from webapp.engine.picture import Picture
 from webapp.engine.stages import Candidate

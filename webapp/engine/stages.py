@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from recognizer.crops import Region
-from recognizer.reading import Reading
+from recognizer.results import Reading
 from webapp.engine.picture import Picture
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from recognizer.reading import Reading
+from recognizer.results import Reading
 from verifier.candidates import STRIP_HEIGHT, strips
 from verifier.confidence import region_chance
 from webapp.engine import geometry, lines

@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 from wordfreq import get_frequency_dict
 
-from recognizer.line_samples import LineMaker
-from recognizer.line_texts import ALPHABET, Texts
+from recognizer.ctc.samples import LineMaker
+from recognizer.synthetic.corpus import ALPHABET, Texts
 from webapp.engine.recipe import materials
 
 _FONT_NAMES = """

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import cv2
 
-from recognizer import line_network, line_training
+from recognizer.ctc.network import to_onnx
+from recognizer.ctc.training import CLASSES, ROUND, train
 from webapp.engine import model_kinds
 from webapp.engine.recipe import line_materials
 
@@ -12,7 +13,7 @@ from webapp.engine.recipe import line_materials
 def rebuild(materials: Path, out: Path, *, rounds: int, seed: int) -> None:
     cv2.setNumThreads(0)  # lines are made in a forked process, which must inherit no pool of threads
     maker, words, summary = line_materials.load(materials, seed)
-    network = line_training.train(maker, out / "line-reader.checkpoint", rounds=rounds, seed=seed)
-    training = {"seed": seed, "lines": rounds * line_training.ROUND, **summary}
-    model = model_kinds.pack_line_reader(line_network.to_onnx(network), line_training.CLASSES, words, training)
+    network = train(maker, out / "line-reader.checkpoint", rounds=rounds, seed=seed)
+    training = {"seed": seed, "lines": rounds * ROUND, **summary}
+    model = model_kinds.pack_line_reader(to_onnx(network), CLASSES, words, training)
     (out / "line-reader.zip").write_bytes(model.content)

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from recognizer.fonts import Face, text_fonts, usable_faces
-from recognizer.phrases import ALPHABET, Phrases
-from recognizer.scenes import Painter
-from recognizer.typesetting import LIGATURES
+from recognizer.synthetic.fonts import Face, text_fonts, usable_faces
+from recognizer.synthetic.phrases import ALPHABET, Phrases
+from recognizer.synthetic.scenes import Painter
+from recognizer.synthetic.typesetting import LIGATURES
 
 _FONT_NAMES = """
     adf-accanthis adf-baskervald adf-gillius adf-ikarius adf-switzera adf-tribun adf-universalis adf-verana allerta

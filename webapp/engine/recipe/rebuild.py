@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image
 from sklearn.model_selection import GroupShuffleSplit
 
-from recognizer import glyph_training
-from recognizer.glyph_samples import Samples
-from recognizer.phrases import ALPHABET
-from recognizer.scenes import Scene
+from recognizer.glyphs import training
+from recognizer.glyphs.samples import Samples
+from recognizer.synthetic.phrases import ALPHABET
+from recognizer.synthetic.scenes import Scene
 from verifier import features
 from verifier.candidates import STRIP_HEIGHT, strips
 from verifier.confidence import TextureVerifier
@@ -85,7 +85,7 @@ def rebuild_glyph_reader(materials: Materials, out: Path, *, seed: int, scenes: 
             for corners in _sorted_candidates(scene, picture, random, 16)[0]:
                 samples.add_clutter(scene.pixels, corners, random)
     count = sum(map(len, samples.classes))
-    reader = glyph_training.train(samples, materials.words, epochs=GLYPH_EPOCHS, seed=seed)
+    reader = training.train(samples, materials.words, epochs=GLYPH_EPOCHS, seed=seed)
     out.write_bytes(
         model_kinds.pack_glyph_reader(reader, {"seed": seed, "samples": count, **materials.summary}).content
     )

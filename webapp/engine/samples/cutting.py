@@ -6,9 +6,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from recognizer import glyph_alignment
 from recognizer.crops import Frame
-from recognizer.glyph_reader import GlyphReader
+from recognizer.glyphs import alignment
+from recognizer.glyphs.reader import GlyphReader
 from webapp.engine import geometry, model_kinds, presets
 from webapp.engine.edge_locator import EdgeLocator
 from webapp.engine.picture import Picture
@@ -70,7 +70,7 @@ def characters(picture: Picture, corners: np.ndarray, text: str) -> Iterator[tup
     if len(letters := text.replace(" ", "")) == 1:
         yield corners, letters
         return
-    for letter, left, right in glyph_alignment.places(_glyph_reader(), picture.around(corners, 32), letters):
+    for letter, left, right in alignment.places(_glyph_reader(), picture.around(corners, 32), letters):
         yield geometry.stretch(corners, left, right), letter
 
 

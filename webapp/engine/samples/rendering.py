@@ -14,8 +14,8 @@ import numpy as np
 import platformdirs
 from PIL import Image, ImageDraw
 
-from recognizer.fonts import Face, text_fonts, usable_faces
-from recognizer.scenes import SIZE, Painter
+from recognizer.synthetic.fonts import Face, text_fonts, usable_faces
+from recognizer.synthetic.scenes import SIZE, Painter
 from webapp.engine.picture import Picture
 from webapp.engine.samples.labels import upright
 from webapp.engine.samples.sample import CHARACTERS, REGIONS, TEXT, DatasetError, Sample

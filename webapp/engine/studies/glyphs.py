@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from recognizer import lone_glyphs
+from recognizer.glyphs import isolated
 from webapp.engine.samples.sealed import Sealed
 from webapp.engine.studies import material
 from webapp.engine.studies.findings import Findings
@@ -71,20 +71,20 @@ class _Bench:
     def __init__(self, samples: Sealed, findings: Findings, monitor: Monitor, indexes: list[int]) -> None:
         self._samples, self._findings, self._monitor = samples, findings, monitor
         self._pictures = {
-            i: lone_glyphs.normalise([lone_glyphs.ink_of(samples[i].region)])[0] for i in monitor.through(indexes)
+            i: isolated.normalise([isolated.ink_of(samples[i].region)])[0] for i in monitor.through(indexes)
         }
         self._described = lru_cache(maxsize=1)(self._describe)
         first = np.concatenate(
             [self._pictures[index] for index in samples.among(indexes, capitals_of(samples), 1)[:12]]
         )
-        side = lone_glyphs.SIDE
-        maps = [1 - lone_glyphs.describe(first, (name,)).reshape(-1, side, side) for name in FEATURES[:4]]
+        side = isolated.SIDE
+        maps = [1 - isolated.describe(first, (name,)).reshape(-1, side, side) for name in FEATURES[:4]]
         findings.show("features", "Pixels, structure tensor, Hessian and edges", [list(row) for row in maps])
 
     def _describe(self, indexes: tuple[int, ...], features: tuple[str, ...]) -> np.ndarray:
         pictures = np.concatenate([self._pictures[index] for index in indexes])
         return np.concatenate(
-            [lone_glyphs.describe(pictures[at : at + 1000], features) for at in range(0, len(indexes), 1000)]
+            [isolated.describe(pictures[at : at + 1000], features) for at in range(0, len(indexes), 1000)]
         )
 
     def measure(self, part: str, settings: Settings, trained_on: int) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from PIL import Image
 
-from recognizer.fonts import Face, usable_faces
-from recognizer.scenes import Painter
+from recognizer.synthetic.fonts import Face, usable_faces
+from recognizer.synthetic.scenes import Painter
 from webapp.engine.picture import Picture
 from webapp.engine.samples import cutting, rendering
 from webapp.engine.samples.sample import DatasetError, Sample

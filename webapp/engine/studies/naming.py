@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from recognizer import lone_glyphs
-from recognizer.glyph_classifiers import LetterSvms
+from recognizer.glyphs import isolated
+from recognizer.glyphs.classifiers import LetterSvms
 from webapp.engine import previews
 from webapp.engine.documents import open_document
 from webapp.engine.model_files import ModelFile
@@ -37,10 +37,10 @@ def name(picture: Path, machines: Readable) -> dict[str, list[tuple[str, float]]
     ink = np.abs(grey - np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
     if ink.max() < _LEAST_CONTRAST:
         raise UnreadableFile("There is no letter in that picture.")
-    pictures, guesses = lone_glyphs.normalise([np.clip(ink / ink.max() - 0.2, 0, 0.6)])[0], {}
+    pictures, guesses = isolated.normalise([np.clip(ink / ink.max() - 0.2, 0, 0.6)])[0], {}
     with ModelFile.read(machines).open("letters") as (manifest, parts):
         for feature in manifest["features"]:
             model = LetterSvms(*(parts[f"{feature}-{name}"].astype(float) for name in _ARRAYS))
-            scores = model.scores(lone_glyphs.describe(pictures, (feature,)))[0, :-1]
+            scores = model.scores(isolated.describe(pictures, (feature,)))[0, :-1]
             guesses[feature] = [(manifest["alphabet"][at], float(scores[at])) for at in np.argsort(-scores)[:_GUESSES]]
     return guesses

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from recognizer import glyph_fitting, lone_glyphs, rotation
-from recognizer.glyph_classifiers import LetterSvms
+from recognizer.glyphs import fitting, isolated, rotation
+from recognizer.glyphs.classifiers import LetterSvms
 from webapp.engine.model_files import ModelFile
 from webapp.engine.samples.sample import DatasetError
 from webapp.engine.samples.sealed import Sealed
@@ -45,8 +45,8 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
         )
 
     def turned(indexes: Sequence[int], angles: Sequence[int] = rotation.ANGLES) -> _Letters:
-        inks = [lone_glyphs.ink_of(samples[index].region) for index in indexes]
-        pictures = lone_glyphs.normalise([rotation.turned(ink, angle) for ink in inks for angle in angles])[0]
+        inks = [isolated.ink_of(samples[index].region) for index in indexes]
+        pictures = isolated.normalise([rotation.turned(ink, angle) for ink in inks for angle in angles])[0]
         return _Letters(pictures, np.repeat([alphabet.index(samples.labels[index]) for index in indexes], len(angles)))
 
     monitor.begin("turning the letters", 0, 0.05)
@@ -54,7 +54,7 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
     own = {samples.sources[index] for index in first}
     unseen = samples.among((index for index in samples.held_out if samples.sources[index] not in own), alphabet, each)
     many = sorted({*first, *samples.among(samples.trained, alphabet, each)})
-    scribbles = lone_glyphs.normalise([rotation.scribble(random) for _ in range(2 * _NON_LETTERS)])[0]
+    scribbles = isolated.normalise([rotation.scribble(random) for _ in range(2 * _NON_LETTERS)])[0]
     seen = turned(first)
     tests = {"trained": seen, "angles": turned(first, _BETWEEN)} | ({"fonts": turned(unseen)} if unseen else {})
     noisy = {share: seen.noisy(share, random) for share in NOISES}
@@ -71,14 +71,14 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
     )
 
     def fit(letters: _Letters, settings: Settings) -> LetterSvms:
-        features = lone_glyphs.describe(np.concatenate([letters.pictures, scribbles[:_NON_LETTERS]]), settings.features)
+        features = isolated.describe(np.concatenate([letters.pictures, scribbles[:_NON_LETTERS]]), settings.features)
         classes = np.r_[letters.classes, np.full(_NON_LETTERS, len(alphabet))]
-        return glyph_fitting.letter_svms(features, classes, has_rivals=settings.classifier == "rival-svms")
+        return fitting.letter_svms(features, classes, has_rivals=settings.classifier == "rival-svms")
 
     def measure(part: str, model: LetterSvms, settings: Settings, letters: _Letters, **more: object) -> None:
         monitor.on_change(monitor)
         scores, others = (
-            model.scores(lone_glyphs.describe(p, settings.features))[:, :-1]
+            model.scores(isolated.describe(p, settings.features))[:, :-1]
             for p in (letters.pictures, scribbles[_NON_LETTERS:])
         )
         is_own, best = np.arange(len(alphabet)) == letters.classes[:, None], scores.argmax(axis=1)

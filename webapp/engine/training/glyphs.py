@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from recognizer import glyph_fitting, glyph_wear, lone_glyphs, rotation
-from recognizer.perceptron import log_softmax
-from recognizer.taught_reader import TaughtGlyphs, TaughtReader, advantage
+from recognizer.glyphs import augmentation, fitting, isolated, rotation
+from recognizer.glyphs.custom_reader import TaughtGlyphs, TaughtReader, advantage
+from verifier.ml.mlp import log_softmax
 from webapp.engine import model_kinds
 from webapp.engine.model_files import ModelFile
 from webapp.engine.samples.sample import Sample
@@ -47,7 +47,7 @@ def train(lesson: Lesson) -> Learnt:
         )
 
     monitor.begin("fitting", 0.55, 0.8)
-    classifier = glyph_fitting.fit(settings.classifier, features, classes, settings.seed, monitor.epoch)
+    classifier = fitting.fit(settings.classifier, features, classes, settings.seed, monitor.epoch)
     shipped = model_kinds.load_glyph_reader(lesson.base)
     sharpness = _sharpness(scores, classes[part])
     taught = TaughtGlyphs(alphabet, settings.features, classifier, sharpness, found["extents"], shipped, shipped.words)
@@ -76,7 +76,7 @@ def cross_validate(
     scores = np.full((len(classes), classes.max() + 1), _NEVER, np.float32)
     for inside, outside in monitor.through(split):
         present, numbers = np.unique(classes[inside], return_inverse=True)
-        scores[outside[:, None], present] = glyph_fitting.fit(classifier, features[inside], numbers, seed).scores(
+        scores[outside[:, None], present] = fitting.fit(classifier, features[inside], numbers, seed).scores(
             features[outside]
         )
     return scores
@@ -93,7 +93,7 @@ def _evenly(indexes: Sequence[int], labels: Sequence[str], most: int, seed: int)
 def _glyphs(lesson: Lesson, chosen: list[int], alphabet: str) -> Arrays:
     """In random order: features, classes and the sample behind each. Also each character's place in its line."""
     samples, random = lesson.samples, np.random.default_rng(lesson.settings.seed)
-    clean = {index: lone_glyphs.ink_of(samples[index].region) for index in lesson.monitor.through(chosen)}
+    clean = {index: isolated.ink_of(samples[index].region) for index in lesson.monitor.through(chosen)}
     codes = {index: alphabet.index(samples.labels[index]) for index in chosen}
     by_source = defaultdict(list)
     for index in chosen:
@@ -102,23 +102,23 @@ def _glyphs(lesson: Lesson, chosen: list[int], alphabet: str) -> Arrays:
     if lesson.settings.turned:
         made = [(rotation.turned(ink, angle), code, index) for angle in rotation.ANGLES for ink, code, index in made]
     for ink, code, index in (made * _MOST_COPIES)[: max(_WANTED - len(made), 0)]:
-        made.append((glyph_wear.worn(ink, random), code, index))
+        made.append((augmentation.worn(ink, random), code, index))
     for index in random.choice(chosen, round(_MISCUTS * len(made))).tolist():
         fellows = by_source[samples.sources[index]]
         other = clean[random.choice(fellows if len(fellows) > 1 else chosen)]
-        made.append((glyph_wear.worn(glyph_wear.miscut(clean[index], other, random), random), len(alphabet), index))
+        made.append((augmentation.worn(augmentation.miscut(clean[index], other, random), random), len(alphabet), index))
     inks, classes, owners = zip(*(made[at] for at in random.permutation(len(made))), strict=True)
-    batches = (lone_glyphs.normalise(inks[at : at + 1000])[0] for at in range(0, len(inks), 1000))
+    batches = (isolated.normalise(inks[at : at + 1000])[0] for at in range(0, len(inks), 1000))
     features = np.concatenate(
-        [lone_glyphs.describe(batch, lesson.settings.features).astype(np.float16) for batch in batches]
+        [isolated.describe(batch, lesson.settings.features).astype(np.float16) for batch in batches]
     )
-    rows, numbers = lone_glyphs.normalise(list(clean.values()))[1], np.array(list(codes.values()))
+    rows, numbers = isolated.normalise(list(clean.values()))[1], np.array(list(codes.values()))
     extents = np.array([np.median(rows[numbers == code], axis=0) for code in range(len(alphabet))])
     return {
         "features": features,
         "classes": np.array(classes),
         "samples": np.array(owners),
-        "extents": lone_glyphs.in_box(extents),
+        "extents": isolated.in_box(extents),
     }
 
 
@@ -147,8 +147,8 @@ def _handicap(taught: TaughtGlyphs, monitor: Monitor) -> float:
 def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> reports.Report:
     """Each glyph by itself, at its size in its box. The ROC is that of every character against the rest."""
     taught = model_kinds.load_taught_reader(file).taught
-    pictures, rows = lone_glyphs.normalise([lone_glyphs.ink_of(sample.region) for sample in samples])
-    chances = np.exp(log_softmax(taught.placed(taught.classify(pictures)[:, :-1], lone_glyphs.in_box(rows))))
+    pictures, rows = isolated.normalise([isolated.ink_of(sample.region) for sample in samples])
+    chances = np.exp(log_softmax(taught.placed(taught.classify(pictures)[:, :-1], isolated.in_box(rows))))
     outcomes = [
         reports.Outcome(index, sample.label, taught.alphabet[row.argmax()], round(float(row.max()), 3))
         for index, sample, row in zip(indexes, samples, chances, strict=True)

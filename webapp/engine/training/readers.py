@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 import onnx
 
-from recognizer import ctc, ctc_alignment, perceptron_training
-from recognizer.adapter import Adapter, with_neighbours
 from recognizer.crops import Region
-from recognizer.line_reader import LineReader
-from recognizer.networks import Network
+from recognizer.ctc import alignment, decoding
+from recognizer.ctc.adapter import Adapter, with_neighbours
+from recognizer.ctc.reader import LineReader
+from recognizer.inference import Network
+from verifier.ml import mlp_training
 from webapp.engine import model_kinds
 from webapp.engine.model_files import NETWORK, ModelFile
 from webapp.engine.samples.sample import DatasetError, Sample
@@ -40,10 +41,8 @@ def train(lesson: Lesson) -> Learnt:
     monitor.begin("fitting", 0.7, 0.95)
     features = columns["features"]
     unit = float(features[::10].astype(np.float32).std(axis=0).mean()) or 1.0
-    recipe = perceptron_training.Recipe(
-        _LAYERS, int(np.clip(_SHOWN // len(features), 4, 25)), seed, unit, 256, 0.002, 0.01
-    )
-    perceptron = perceptron_training.fit(features, classes[2:], len(targets), recipe, monitor.epoch).saved()
+    recipe = mlp_training.Recipe(_LAYERS, int(np.clip(_SHOWN // len(features), 4, 25)), seed, unit, 256, 0.002, 0.01)
+    perceptron = mlp_training.fit(features, classes[2:], len(targets), recipe, monitor.epoch).saved()
     perceptron.layers[0][:-1] /= unit
     adapted = replace(
         reader, classes=extended, adapter=Adapter(perceptron, np.array([extended.index(c) for c in named]))
@@ -82,9 +81,9 @@ def _columns(lesson: Lesson, reader: LineReader, chosen: list[int]) -> Arrays:
 
 
 def _targets(chances: np.ndarray, places: np.ndarray, text: str, codes: dict[str, int]) -> np.ndarray | None:
-    known = np.array([codes.get(character, 0) * (character != ctc.UPSIDE_DOWN) for character in text])
+    known = np.array([codes.get(character, 0) * (character != decoding.UPSIDE_DOWN) for character in text])
     own = chances[:, known] * (known > 0)
-    aligned = ctc_alignment.align(own, 1 - chances[:, 0], places, text)
+    aligned = alignment.align(own, 1 - chances[:, 0], places, text)
     if aligned is None:
         return None
     right = np.where(aligned < 0, chances[:, 0], own[np.arange(len(own)), aligned])

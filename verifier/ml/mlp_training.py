@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from recognizer.perceptron import Perceptron
+from verifier.ml.mlp import Perceptron
 
 _CHUNK = 32_768  # samples turned into floats at a time
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from recognizer.fonts import Face
+from recognizer.synthetic.fonts import Face
 
 LIGATURES = {"\ufb01": "fi", "\ufb02": "fl"}  # drawn as one glyph, and read as two
 _SMOOTH_SIZE = 44  # pixels to the em at which unhinted text is drawn before it is scaled

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from recognizer import cuts, glyph_features, ink, strips
 from recognizer.crops import Region
-from recognizer.glyph_reader import GlyphReader
+from recognizer.glyphs import binarisation, features, normalisation, segmentation
+from recognizer.glyphs.reader import GlyphReader
 
 _UNKNOWN_SHAPE = 2.5  # nats against any whole glyph, so that an unusual font or alphabet can be cut too
 _LEAST_MEAN, _LEAST_SCORE = -3.5, -5.0  # nats, for the line and for one of its characters
@@ -12,11 +12,11 @@ _LEAST_MEAN, _LEAST_SCORE = -3.5, -5.0  # nats, for the line and for one of its 
 
 def places(reader: GlyphReader, region: Region, letters: str) -> list[tuple[str, float, float]]:
     """The letters that were surely found, each with its sides as shares of the line's length."""
-    grey = ink.tone(ink.FRAME.cut_out(*region))
-    strip = strips.normalise(ink.clean(ink.separate(grey, ink.THRESHOLDS[0])))
-    if strip is None or len((lattice := cuts.propose(strip.ink)).pieces) < len(letters):
+    grey = binarisation.tone(binarisation.FRAME.cut_out(*region))
+    strip = normalisation.normalise(binarisation.clean(binarisation.separate(grey, binarisation.THRESHOLDS[0])))
+    if strip is None or len((lattice := segmentation.propose(strip.ink)).pieces) < len(letters):
         return []
-    chances = reader.glyphs.log_probabilities(glyph_features.describe(strip.ink, lattice.columns))
+    chances = reader.glyphs.log_probabilities(features.describe(strip.ink, lattice.columns))
     whole = np.logaddexp.reduce(chances[:, : len(reader.alphabet)], axis=1) - _UNKNOWN_SHAPE
     codes = [reader.alphabet.find(letter) for letter in letters]
     scores = np.maximum(np.where(np.array(codes) >= 0, chances[:, codes], -np.inf), whole[:, None])
@@ -30,7 +30,7 @@ def places(reader: GlyphReader, region: Region, letters: str) -> list[tuple[str,
         np.maximum(best[end, 1:], reached, out=best[end, 1:])
     if best[-1, -1] < _LEAST_MEAN * len(letters):
         return []
-    sides = (strip.crop_columns(lattice.columns) - ink.MARGIN_X) / (grey.shape[1] - 2 * ink.MARGIN_X)
+    sides = (strip.crop_columns(lattice.columns) - binarisation.MARGIN_X) / (grey.shape[1] - 2 * binarisation.MARGIN_X)
     found, piece = [], len(lattice.pieces)
     for at in reversed(range(len(letters))):
         span = via[piece, at + 1]

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recognizer import cuts, lone_glyphs, spelling
+from recognizer import lexicon
 from recognizer.crops import Region
-from recognizer.glyph_classifiers import Classifier
-from recognizer.glyph_reader import SURE, GlyphReader, LatticeReader
-from recognizer.perceptron import log_softmax
-from recognizer.reading import Reading
+from recognizer.glyphs import isolated, segmentation
+from recognizer.glyphs.classifiers import Classifier
+from recognizer.glyphs.reader import SURE, GlyphReader, LatticeReader
+from recognizer.results import Reading
+from verifier.ml.mlp import log_softmax
 
-_STAND_INS = {spelling.SMALL: "n", spelling.CAPITAL: "H", spelling.DIGIT: "0", spelling.MARK: "+"}  # for spacing
+_STAND_INS = {lexicon.SMALL: "n", lexicon.CAPITAL: "H", lexicon.DIGIT: "0", lexicon.MARK: "+"}  # for spacing
 _LEEWAY = 0.055  # of the line's height, for a glyph's top and bottom
 _MOST_COST, _FORGIVEN = 7.0, 3.0  # nats
 _LISTED = 0.25  # confidence
@@ -36,11 +37,11 @@ class TaughtGlyphs(LatticeReader):
 
     def classify(self, pictures: np.ndarray) -> np.ndarray:
         """(N, SIDE, SIDE) to log probabilities (N, K + 1)."""
-        return log_softmax(self.sharpness * self.classifier.scores(lone_glyphs.describe(pictures, self.features)))
+        return log_softmax(self.sharpness * self.classifier.scores(isolated.describe(pictures, self.features)))
 
-    def _scores(self, strip: np.ndarray, lattice: cuts.Lattice) -> np.ndarray:
+    def _scores(self, strip: np.ndarray, lattice: segmentation.Lattice) -> np.ndarray:
         """A lone glyph has lost its size and place. The best path shows where the line lies, and so gives them back."""
-        pictures, rows = lone_glyphs.normalise([strip[:, left:right] for left, right in lattice.columns.tolist()])
+        pictures, rows = isolated.normalise([strip[:, left:right] for left, right in lattice.columns.tolist()])
         scores: np.ndarray = np.c_[self.classify(pictures), np.full(len(rows), _CLUTTER)]
         if not (path := [choice.span for choice in self._search(lattice, scores)[0]]):
             return scores
@@ -66,7 +67,7 @@ class TaughtGlyphs(LatticeReader):
         return lowered
 
     def space_odds(self, text: str, columns: np.ndarray) -> list[float]:
-        known = "".join(c if c in self.shipped.alphabet else _STAND_INS[spelling.kind(c)] for c in text)
+        known = "".join(c if c in self.shipped.alphabet else _STAND_INS[lexicon.kind(c)] for c in text)
         return self.shipped.space_odds(known, columns)
 
 

@@ -9,13 +9,13 @@ from random import Random
 import cv2
 import numpy as np
 
-from recognizer import line_wear
 from recognizer.crops import Frame
-from recognizer.ctc import UPSIDE_DOWN
-from recognizer.fonts import Face
-from recognizer.line_input import HEIGHT, standardise
-from recognizer.line_texts import ALPHABET, Texts
-from recognizer.typesetting import Setting, typeset
+from recognizer.ctc.decoding import UPSIDE_DOWN
+from recognizer.ctc.preprocessing import HEIGHT, standardise
+from recognizer.synthetic import degradation
+from recognizer.synthetic.corpus import ALPHABET, Texts
+from recognizer.synthetic.fonts import Face
+from recognizer.synthetic.typesetting import Setting, typeset
 
 WIDEST = 1024  # columns
 _WHOLE_CROP = Frame(HEIGHT, 0, 0)
@@ -82,7 +82,7 @@ class LineMaker:
             _add_neighbours(cover, setting.cover, size, between, random)
         left, right, text = _ends(setting, random)
         box = (pad, pad, pad + width, pad + height)
-        pixels = line_wear.render(cover, box, size, lambda: self._ground(cover.shape, random), random)
+        pixels = degradation.render(cover, box, size, lambda: self._ground(cover.shape, random), random)
 
         if between:
             top, bottom, text = random.uniform(-0.1, 0.6) * height, random.uniform(1.7, 2.0) * height, ""

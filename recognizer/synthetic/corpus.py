@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from itertools import accumulate
 from random import Random
 
-from recognizer.phrases import fill
+from recognizer.synthetic.phrases import fill
 
 _ACCENTED = {
     "a": "àáâãäåāăąæ",

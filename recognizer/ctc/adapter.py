@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recognizer.perceptron import Perceptron
+from verifier.ml.mlp import Perceptron
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from recognizer import spelling
-from recognizer.reading import Character, Word
+from recognizer import lexicon
+from recognizer.results import Character, Word
 
 UPSIDE_DOWN = "↻"  # our own network's answer in every column of a line that must be turned over
 _SPACE_BIAS = 0.6  # nats; networks miss more spaces than they invent
@@ -49,7 +49,7 @@ def decode(
     gaps = (min(max(spaces[start] - spaces[end], 1e-6), 1 - 1e-6) for (_, end), (start, _) in pairwise(runs))
     odds = [math.log(gap / (1 - gap)) + _SPACE_BIAS for gap in gaps]
     words = []
-    for first, last in pairwise(spelling.word_bounds("".join(classes[codes[at]] for at, _ in runs), odds, listed)):
+    for first, last in pairwise(lexicon.word_bounds("".join(classes[codes[at]] for at, _ in runs), odds, listed)):
         marks = centres[first:last]
         left = max(marks[0] - reach, min(marks[0] - reach / 2, 0))  # the line's own ends are truer
         right = min(marks[-1] + reach, max(marks[-1] + reach / 2, 1))
@@ -59,7 +59,7 @@ def decode(
             for row, (start, _), place in zip(rows[first:last], runs[first:last], pairwise(bounds), strict=True)
         )
         words.append(Word(tuple(characters)))
-    return tuple(spelling.respelled(word, listed) for word in spelling.with_pronouns(words))
+    return tuple(lexicon.respelled(word, listed) for word in lexicon.with_pronouns(words))
 
 
 def _character(row: np.ndarray, code: int, classes: Sequence[str], place: tuple[float, float]) -> Character:

@@ -6,7 +6,7 @@ The maps are made once for a strip and summed along it, so a cell of any width c
 import cv2
 import numpy as np
 
-from recognizer.strips import STRIP_HEIGHT
+from recognizer.glyphs.normalisation import STRIP_HEIGHT
 
 _PIXEL_ROWS = 20
 _PIXEL_CELLS = 10

@@ -8,9 +8,9 @@ from sklearn.naive_bayes import BernoulliNB, ComplementNB
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from recognizer import perceptron_training
-from recognizer.glyph_classifiers import Classifier, LetterSvms, PairwiseSvm, Tree
-from recognizer.perceptron import Perceptron
+from recognizer.glyphs.classifiers import Classifier, LetterSvms, PairwiseSvm, Tree
+from verifier.ml import mlp_training
+from verifier.ml.mlp import Perceptron
 
 RBF_PENALTY, LINEAR_PENALTY = 10.0, 1.0  # the second is Weka's
 LETTER_PENALTY = 100.0
@@ -33,7 +33,7 @@ def fit(
         return letter_svms(features, classes, has_rivals=name == "rival-svms")
     if name == "mlp":
         recipe = mlp_recipe(len(features), seed)
-        return perceptron_training.fit(features, classes, classes.max() + 1, recipe, on_epoch).saved()
+        return mlp_training.fit(features, classes, classes.max() + 1, recipe, on_epoch).saved()
     if name == "tree":
         tree = new_tree(len(features), seed).fit(features, classes).tree_
         weights = tree.value[:, 0] * tree.n_node_samples[:, None] + 1 / tree.value.shape[2]
@@ -71,8 +71,8 @@ def gamma(features: np.ndarray) -> float:
     return 1 / (2 * float(features.var(axis=0).sum()) or 1)
 
 
-def mlp_recipe(count: int, seed: int) -> perceptron_training.Recipe:
-    return perceptron_training.Recipe(
+def mlp_recipe(count: int, seed: int) -> mlp_training.Recipe:
+    return mlp_training.Recipe(
         _MLP_LAYERS, int(np.clip(_MLP_SHOWN // count, 8, 60)), seed, batch=128, rate=0.002, decay=0.01
     )
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
-from recognizer import rotation
 from recognizer.crops import Frame, Region
+from recognizer.glyphs import rotation
 
 SIDE = 40
 _INK_SIDE = 34

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from recognizer.ink import CROP_HEIGHT, MARGIN_X, MARGIN_Y, TEXT_HEIGHT
+from recognizer.glyphs.binarisation import CROP_HEIGHT, MARGIN_X, MARGIN_Y, TEXT_HEIGHT
 
 STRIP_HEIGHT = 32
 # Ink's mean distance from the centre line, in strip rows: the letters' bodies fill the middle half.

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from recognizer.perceptron import Perceptron
+from verifier.ml.mlp import Perceptron
 
 _CELLS_AT_ONCE = 2_000_000
 

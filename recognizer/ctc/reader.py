@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recognizer import ctc, line_input
-from recognizer.adapter import Adapter
 from recognizer.crops import Frame, Region
-from recognizer.networks import Network
-from recognizer.reading import Reading
+from recognizer.ctc import decoding, preprocessing
+from recognizer.ctc.adapter import Adapter
+from recognizer.inference import Network
+from recognizer.results import Reading
 
 _WIDTH_STEP = 16  # columns; crops are padded to a multiple, and those of one width share a batch
 _BATCH_COLUMNS = 1024  # a wider batch leaves the processor's cache, and is slower
@@ -28,7 +28,7 @@ class Diet:
 
 
 DIETS = {
-    "grey": Diet(Frame(22, 11, 5), lambda crop: line_input.standardise(crop)[None], tells_direction=True),
+    "grey": Diet(Frame(22, 11, 5), lambda crop: preprocessing.standardise(crop)[None], tells_direction=True),
     "bgr": Diet(Frame(32, 10, 8), lambda crop: crop.transpose(2, 0, 1)[::-1] / np.float32(127.5) - 1, False),
 }
 
@@ -73,8 +73,8 @@ class LineReader:
     def _decode(self, chances: np.ndarray, places: np.ndarray, height: float) -> Reading:
         turned = 0.0
         if self.diet.tells_direction:
-            code = self.classes.index(ctc.UPSIDE_DOWN)
+            code = self.classes.index(decoding.UPSIDE_DOWN)
             turned, chances[:, code] = float(chances[:, code].mean()), 0
-        reading = Reading(ctc.decode(chances, self.classes, places, height, self.words))
+        reading = Reading(decoding.decode(chances, self.classes, places, height, self.words))
         doubt = turned > _TURNED_SHARE if self.diet.tells_direction else reading.confidence < _SURE_OF_DIRECTION
         return Reading(reading.words, doubt)

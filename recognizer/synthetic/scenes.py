@@ -9,8 +9,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from recognizer.fonts import Face
-from recognizer.typesetting import Setting, typeset
+from recognizer.synthetic.fonts import Face
+from recognizer.synthetic.typesetting import Setting, typeset
 
 SIZE = 384  # pixels, each way
 _SMALLEST_EM, _USUAL_EM, _LARGEST_EM = 8, 13, 56  # pixels; larger text looks the same once it is normalised

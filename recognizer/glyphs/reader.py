@@ -8,11 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from recognizer import cuts, glyph_features, ink, spaces, spelling, strips
+from recognizer import lexicon
 from recognizer.crops import Region
-from recognizer.perceptron import Perceptron
-from recognizer.reading import Character, Reading, Word
-from recognizer.spelling import Choice
+from recognizer.glyphs import binarisation, features, normalisation, segmentation, spaces
+from recognizer.lexicon import Choice
+from recognizer.results import Character, Reading, Word
+from verifier.ml.mlp import Perceptron
 
 SURE = 0.985  # a reading this confident is not tried again with other ink
 _HOPELESS = 0.25  # nor one this poor with another threshold
@@ -35,7 +36,7 @@ class LatticeReader(ABC):
     words: frozenset[str]
 
     @abstractmethod
-    def _scores(self, strip: np.ndarray, lattice: cuts.Lattice) -> np.ndarray:
+    def _scores(self, strip: np.ndarray, lattice: segmentation.Lattice) -> np.ndarray:
         """Each span's log probability of each class."""
 
     @abstractmethod
@@ -48,8 +49,8 @@ class LatticeReader(ABC):
 
     def _read_line(self, region: Region) -> Reading:
         """Tries other ink while in doubt."""
-        grey = ink.tone(ink.FRAME.cut_out(*region))
-        usual, *others = ink.THRESHOLDS
+        grey = binarisation.tone(binarisation.FRAME.cut_out(*region))
+        usual, *others = binarisation.THRESHOLDS
         best = self._read_ink(grey, usual)
         if best.confidence < SURE and _merit(inverse := self._read_ink(-grey, usual)) > _merit(best):
             best, grey = inverse, -grey
@@ -59,8 +60,8 @@ class LatticeReader(ABC):
         return best
 
     def _read_ink(self, grey: np.ndarray, threshold: float) -> Reading:
-        strip = strips.normalise(ink.clean(ink.separate(grey, threshold)))
-        if strip is None or not len((lattice := cuts.propose(strip.ink)).spans):
+        strip = normalisation.normalise(binarisation.clean(binarisation.separate(grey, threshold)))
+        if strip is None or not len((lattice := segmentation.propose(strip.ink)).spans):
             return Reading()
         columns = lattice.columns
         scores = self._scores(strip.ink, lattice)
@@ -68,21 +69,21 @@ class LatticeReader(ABC):
         if not path:
             return Reading()
 
-        length = grey.shape[1] - 2 * ink.MARGIN_X
+        length = grey.shape[1] - 2 * binarisation.MARGIN_X
         words = []
         for word in self._split_at_spaces(path, columns):
             first = int(lattice.spans[word[0].span, 0])
-            if settled := spelling.settle(choices, first, word[-1].end, self.words):
+            if settled := lexicon.settle(choices, first, word[-1].end, self.words):
                 spans = [choice.span for choice in settled]
                 text = "".join(choice.text for choice in settled)
-                places = (strip.crop_columns(columns[spans]) - ink.MARGIN_X) / length
+                places = (strip.crop_columns(columns[spans]) - binarisation.MARGIN_X) / length
                 characters = self._characters(text, scores[spans], places)
                 words.append(
-                    Word(characters, len(text) >= spelling.TELLING_LENGTH and spelling.is_listed(text, self.words))
+                    Word(characters, len(text) >= lexicon.TELLING_LENGTH and lexicon.is_listed(text, self.words))
                 )
         return Reading(tuple(words))
 
-    def _search(self, lattice: cuts.Lattice, scores: np.ndarray) -> tuple[list[Choice], list[list[Choice]]]:
+    def _search(self, lattice: segmentation.Lattice, scores: np.ndarray) -> tuple[list[Choice], list[list[Choice]]]:
         """The glyphs of the best path through the lattice, and for each piece the choices that come close to it."""
         names = [*self.alphabet, ""]
         usable = np.c_[scores[:, : len(self.alphabet)], scores[:, -1] - _CLUTTER_COST]
@@ -112,7 +113,7 @@ class LatticeReader(ABC):
             count = spans[via[count]][0]
         return [choice for choice in reversed(path) if choice.text], choices
 
-    def _swallowed_marks(self, lattice: cuts.Lattice, scores: np.ndarray) -> np.ndarray:
+    def _swallowed_marks(self, lattice: segmentation.Lattice, scores: np.ndarray) -> np.ndarray:
         """Each span's cost for starting or ending with what is plainly a mark.
 
         "4." looks much like "4" to the classifier, and 4.50 must not become 450.
@@ -128,19 +129,17 @@ class LatticeReader(ABC):
         if len(path) == 1:
             return [path]
         text = "".join(choice.text for choice in path)
-        bounds = spelling.word_bounds(
-            text, self.space_odds(text, columns[[choice.span for choice in path]]), self.words
-        )
+        bounds = lexicon.word_bounds(text, self.space_odds(text, columns[[choice.span for choice in path]]), self.words)
         return [path[start:end] for start, end in pairwise(bounds)]
 
     @cached_property
     def _kinds(self) -> np.ndarray:
-        return np.array([spelling.kind(character) for character in self.alphabet])
+        return np.array([lexicon.kind(character) for character in self.alphabet])
 
     def _characters(self, text: str, scores: np.ndarray, places: np.ndarray) -> tuple[Character, ...]:
         """Share out each glyph's chance of being a character at all, in the light of its neighbours' kinds."""
-        kinds = np.array([spelling.EDGE, *map(spelling.kind, text), spelling.EDGE])
-        costs = spelling.SWITCH_COST[kinds[:-2]] + spelling.SWITCH_COST.T[kinds[2:]]
+        kinds = np.array([lexicon.EDGE, *map(lexicon.kind, text), lexicon.EDGE])
+        costs = lexicon.SWITCH_COST[kinds[:-2]] + lexicon.SWITCH_COST.T[kinds[2:]]
         alone = np.exp(scores[:, : len(self.alphabet)].astype(float)) + 1e-30
         chances = alone * np.exp(-costs[:, self._kinds])
         chances *= np.minimum(alone.sum(axis=1, keepdims=True), 1) / chances.sum(axis=1, keepdims=True)
@@ -162,8 +161,8 @@ class GlyphReader(LatticeReader):
     gaps: Perceptron
     words: frozenset[str]
 
-    def _scores(self, strip: np.ndarray, lattice: cuts.Lattice) -> np.ndarray:
-        return self.glyphs.log_probabilities(glyph_features.describe(strip, lattice.columns))
+    def _scores(self, strip: np.ndarray, lattice: segmentation.Lattice) -> np.ndarray:
+        return self.glyphs.log_probabilities(features.describe(strip, lattice.columns))
 
     def space_odds(self, text: str, columns: np.ndarray) -> list[float]:
         codes = np.array([self.alphabet.index(character) for character in text])
@@ -174,9 +173,7 @@ class GlyphReader(LatticeReader):
 
 def _may_be_upside_down(reading: Reading) -> bool:
     """Half of all letters still look like letters, but they spell nothing."""
-    return (
-        len(reading.characters) >= spelling.TELLING_LENGTH * 2 and _HOPELESS < reading.confidence < _SURE_OF_DIRECTION
-    )
+    return len(reading.characters) >= lexicon.TELLING_LENGTH * 2 and _HOPELESS < reading.confidence < _SURE_OF_DIRECTION
 
 
 def _merit(reading: Reading) -> float:

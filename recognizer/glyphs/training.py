@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from recognizer import perceptron_training
-from recognizer.glyph_reader import GlyphReader
-from recognizer.glyph_samples import Samples
-from recognizer.perceptron import Perceptron
+from recognizer.glyphs.reader import GlyphReader
+from recognizer.glyphs.samples import Samples
+from verifier.ml import mlp_training
+from verifier.ml.mlp import Perceptron
 
 logger = logging.getLogger(__name__)
 
@@ -23,8 +23,8 @@ def train(samples: Samples, words: Iterable[str], *, epochs: int, seed: int) -> 
         def log(share: float, loss: float) -> None:
             logger.info("%.0f%% of the epochs: loss %.3f", 100 * share, loss)
 
-        recipe = perceptron_training.Recipe(layers, epochs, seed, unit=unit)
-        return perceptron_training.fit(np.concatenate(features), np.concatenate(classes), count, recipe, log).saved()
+        recipe = mlp_training.Recipe(layers, epochs, seed, unit=unit)
+        return mlp_training.fit(np.concatenate(features), np.concatenate(classes), count, recipe, log).saved()
 
     gaps = fit(samples.gaps, samples.is_space, 2, _GAP_LAYERS, 1)
     glyphs = fit(samples.glyphs, samples.classes, samples.clutter + 1, _GLYPH_LAYERS, 255)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from recognizer import cuts, glyph_features, ink, spaces, strips
-from recognizer.scenes import PlacedLine, Scene
+from recognizer.glyphs import binarisation, features, normalisation, segmentation, spaces
+from recognizer.synthetic.scenes import PlacedLine, Scene
 
 # A span shows a character by the ink that the two share, over the ink that either has.
 _WHOLE = 0.72
@@ -43,16 +43,16 @@ class Samples:
 
     def add_clutter(self, pixels: np.ndarray, corners: np.ndarray, random: np.random.Generator) -> None:
         """Learn from a region that holds no text."""
-        self._add_as_clutter(ink.tone(ink.FRAME.cut_out(pixels, corners)), random)
+        self._add_as_clutter(binarisation.tone(binarisation.FRAME.cut_out(pixels, corners)), random)
 
     def _add_as_clutter(self, grey: np.ndarray, random: np.random.Generator) -> None:
-        if (strip := _strip(grey, random)) and len(columns := cuts.propose(strip.ink).columns):
+        if (strip := _strip(grey, random)) and len(columns := segmentation.propose(strip.ink).columns):
             columns = random.permutation(columns)[:_CLUTTER_FOR_EACH_CROP]
             self._add(strip, columns, np.full(len(columns), self.clutter))
 
     def _add_line(self, pixels: np.ndarray, line: PlacedLine, random: np.random.Generator) -> None:
         corners = _as_located(line.corners, random)
-        grey = ink.tone(ink.FRAME.cut_out(pixels, corners))
+        grey = binarisation.tone(binarisation.FRAME.cut_out(pixels, corners))
         owner = _owners_in_crop(line, corners)
         near = cv2.dilate(owner, np.ones((7, 7), np.uint8)) > 0
         if not owner.any() or not (near & (owner == 0)).any():
@@ -61,7 +61,7 @@ class Samples:
         if random.random() < _INVERTED_SHARE:
             self._add_as_clutter(-grey, random)
         strip = _strip(grey, random)
-        if strip is None or not len(columns := cuts.propose(strip.ink).columns):
+        if strip is None or not len(columns := segmentation.propose(strip.ink).columns):
             return
         owner = np.where(owner > 0, owner, cv2.dilate(owner, np.ones((3, 3), np.uint8)))
         owner = cv2.remap(owner, strip.source_x, strip.source_y, cv2.INTER_NEAREST)
@@ -89,14 +89,14 @@ class Samples:
                 self.gaps.append(spaces.describe_gaps(found, codes[printed], len(self.alphabet)).astype(np.float16))
                 self.is_space.append(np.diff(printed) > 1)
 
-    def _add(self, strip: strips.Strip, columns: np.ndarray, classes: np.ndarray) -> None:
-        self.glyphs.append((glyph_features.describe(strip.ink, columns) * 255).round().astype(np.uint8))
+    def _add(self, strip: normalisation.Strip, columns: np.ndarray, classes: np.ndarray) -> None:
+        self.glyphs.append((features.describe(strip.ink, columns) * 255).round().astype(np.uint8))
         self.classes.append(classes)
 
 
-def _strip(grey: np.ndarray, random: np.random.Generator) -> strips.Strip | None:
-    threshold = float(random.choice(ink.THRESHOLDS, p=[0.7, 0.3]))
-    return strips.normalise(ink.clean(ink.separate(grey, threshold)))
+def _strip(grey: np.ndarray, random: np.random.Generator) -> normalisation.Strip | None:
+    threshold = float(random.choice(binarisation.THRESHOLDS, p=[0.7, 0.3]))
+    return normalisation.normalise(binarisation.clean(binarisation.separate(grey, threshold)))
 
 
 def _as_located(corners: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -117,12 +117,12 @@ def _as_located(corners: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def _owners_in_crop(line: PlacedLine, corners: np.ndarray) -> np.ndarray:
     height, width = line.owner.shape
     own_corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
-    transform, crop_width = ink.FRAME.transform(corners)
+    transform, crop_width = binarisation.FRAME.transform(corners)
     to_setting = cv2.getPerspectiveTransform(line.corners, own_corners) @ np.vstack([transform, [0, 0, 1]])
     centres = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
     matrix = np.linalg.inv(centres) @ to_setting @ centres
-    return cv2.warpPerspective(line.owner, matrix, (crop_width, ink.CROP_HEIGHT), flags=flags)
+    return cv2.warpPerspective(line.owner, matrix, (crop_width, binarisation.CROP_HEIGHT), flags=flags)
 
 
 def _overlaps(strip: np.ndarray, owner: np.ndarray, columns: np.ndarray, length: int) -> tuple[np.ndarray, ...]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recognizer.reading import Character, Word
+from recognizer.results import Character, Word
 
 SMALL, CAPITAL, DIGIT, MARK, EDGE = range(5)
 # Cost, in nats, of one kind (row) being followed by another (column).

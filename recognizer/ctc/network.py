@@ -5,7 +5,7 @@ import io
 import torch
 from torch import nn
 
-from recognizer.line_input import HEIGHT
+from recognizer.ctc.preprocessing import HEIGHT
 
 FEATURES = 176  # for each column
 _PICTURE_LAYERS = (  # channels, kernel and stride

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from recognizer.ctc import UPSIDE_DOWN
-from recognizer.line_input import HEIGHT, STRIDE
-from recognizer.line_network import LineNetwork
-from recognizer.line_samples import LineMaker
-from recognizer.line_texts import ALPHABET
+from recognizer.ctc.decoding import UPSIDE_DOWN
+from recognizer.ctc.network import LineNetwork
+from recognizer.ctc.preprocessing import HEIGHT, STRIDE
+from recognizer.ctc.samples import LineMaker
+from recognizer.synthetic.corpus import ALPHABET
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""The glyph reader, which cuts a line into glyphs and classifies each, and its training."""

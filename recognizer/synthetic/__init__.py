@@ -1,0 +1,1 @@
+"""Synthetic text, lines and scenes, which the shipped models are trained on."""

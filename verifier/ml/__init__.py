@@ -1,0 +1,1 @@
+"""The MLP and the RBF machine that the verifier and the readers share."""
