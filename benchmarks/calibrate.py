@@ -15,11 +15,12 @@ from scipy.optimize import minimize
 
 from recognizer.results import Word
 from webapp.config.terminal import choose_preset
-from webapp.engine import metrics, presets
-from webapp.engine.acceptance import Context, Rule, signs
-from webapp.engine.benchmark import read_labels
-from webapp.engine.documents import open_document
-from webapp.engine.pipeline import Pipeline
+from webapp.engine.evaluation import metrics
+from webapp.engine.evaluation.benchmark import read_labels
+from webapp.engine.media.documents import open_document
+from webapp.engine.ocr.pipeline import Pipeline
+from webapp.engine.ocr.scoring import Context, Rule, signs
+from webapp.engine.zoo import presets
 
 
 @dataclass(frozen=True)

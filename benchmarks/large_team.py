@@ -24,8 +24,8 @@ _random = np.random.default_rng(0)
 
 
 def sentences(count: int) -> Iterator[str]:
-    from webapp.engine import presets
-    from webapp.engine.model_files import WORDS
+    from webapp.engine.zoo import presets
+    from webapp.engine.zoo.model_files import WORDS
 
     with presets.builtin().reader.open() as (_, parts):
         words = np.array(
@@ -43,8 +43,8 @@ def fill(membership: Any, count: int) -> list[str]:
 
     from webapp.assets.models import Asset
     from webapp.detections.models import Run
-    from webapp.engine import presets
     from webapp.engine.results import ROLES
+    from webapp.engine.zoo import presets
     from webapp.jobs.models import Job
     from webapp.registry import versions
     from webapp.review import entries

@@ -24,15 +24,15 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from rapidfuzz.distance import Levenshtein
 
-from webapp.engine import presets
-from webapp.engine.benchmark import read_labels
-from webapp.engine.model_files import ModelFile
-from webapp.engine.samples import bundles, importing, sealed
-from webapp.engine.samples.sample import REGIONS, TEXT, Sample
-from webapp.engine.training import course, verifiers
-from webapp.engine.training.lesson import Lesson
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.datasets import bundles, importing, sealed
+from webapp.engine.datasets.sample import REGIONS, TEXT, Sample
+from webapp.engine.evaluation.benchmark import read_labels
+from webapp.engine.training import trainer, verifiers
+from webapp.engine.training.context import Lesson
+from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
+from webapp.engine.zoo import presets
+from webapp.engine.zoo.model_files import ModelFile
 
 TRAINED_LINES, TESTED_PICTURES = 200, 60
 _FEWEST_WINDOWS_OF_A_REGION = 3  # on average, allowing for the held-out part and the rarer class
@@ -129,7 +129,7 @@ def size(scratch: Path, windows: str, *folders: str) -> None:
     sealed.write(scratch / "set.zip", shifted, REGIONS)
     with sealed.opened(scratch / "set.zip") as samples:
         lesson = Lesson(samples, Settings("verifier", windows=int(windows)), presets.builtin().verifier, Monitor())
-        summary = course.train(lesson).summary
+        summary = trainer.train(lesson).summary
     print(summary["method"], summary["seconds"], "s,", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024, "MB")
 
 

@@ -59,10 +59,10 @@ def main(count: int) -> None:
     from webapp.accounts.enrolment import enrol
     from webapp.datasets import curating, filling
     from webapp.detections import library
-    from webapp.engine.pipeline import Pipeline
-    from webapp.engine.samples.sample import Sample
-    from webapp.engine.video import reading
-    from webapp.engine.video.limits import Limits
+    from webapp.engine.datasets.sample import Sample
+    from webapp.engine.ocr.pipeline import Pipeline
+    from webapp.engine.selection import Limits
+    from webapp.engine.video import pipeline
     from webapp.jobs import tasks
     from webapp.jobs.models import Job, Queue
     from webapp.operations import cleaning
@@ -95,7 +95,7 @@ def main(count: int) -> None:
         f"a book of {count:,} lines": pictures.paged(["Page"] * (count // LINES_ON_A_PAGE)),
         f"a sheet of {LINES_ON_A_SHEET:,} lines": pictures.encode(pictures.sign()),
     }
-    with mock.patch.object(reading, "conclude", film), mock.patch.object(Pipeline, "read", page):
+    with mock.patch.object(pipeline, "conclude", film), mock.patch.object(Pipeline, "read", page):
         for title, content in files.items():
             asset, _new = library.upload([content], title, member)
             with measured(f"{title}: first reading"):

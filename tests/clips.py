@@ -10,9 +10,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from tests import pictures
-from webapp.engine.video import cues, reading
-from webapp.engine.video.decoding import open_video
-from webapp.engine.video.limits import Limits
+from webapp.engine.export.subtitles import cues
+from webapp.engine.media.decoder import open_video
+from webapp.engine.selection import Limits
+from webapp.engine.video import pipeline
 
 RATE, SIZE = 25, (640, 360)
 DAWN, BRIDGE, WALK = "We should have left before dawn.", "Nobody told me about the bridge.", "Then we walk from here."
@@ -109,7 +110,7 @@ def long_film(loops):
 
 
 def read(path, preset, longest_span=math.inf, **limits):
-    return reading.read_whole(path.name, open_video(path), preset, Limits(**limits), lambda share: None, longest_span)
+    return pipeline.read_whole(path.name, open_video(path), preset, Limits(**limits), lambda share: None, longest_span)
 
 
 def lines_of(result, *fields):
@@ -117,5 +118,5 @@ def lines_of(result, *fields):
 
 
 def subtitles(result):
-    found = cues.cues(line for line in result.pages[0].lines if line.role == "subtitle")
+    found = cues(line for line in result.pages[0].lines if line.role == "subtitle")
     return [(cue.start, cue.end, cue.text) for cue in found]

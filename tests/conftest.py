@@ -17,8 +17,8 @@ from webapp.accounts import teams
 from webapp.accounts.models import Membership, Role, User
 from webapp.datasets import curating
 from webapp.detections import library
-from webapp.engine import presets
-from webapp.engine.video.limits import Limits
+from webapp.engine.selection import Limits
+from webapp.engine.zoo import presets
 from webapp.jobs import tasks
 from webapp.jobs.models import Queue
 

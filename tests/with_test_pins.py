@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from webapp.config.cli import main
-from webapp.engine import hub
+from webapp.engine.zoo import hub
 
 if __name__ == "__main__":
     folder = Path(sys.argv.pop(1))

@@ -10,8 +10,8 @@ from tests import clips, lessons, pictures
 from webapp.accounts import teams, tokens
 from webapp.accounts.models import Role
 from webapp.datasets import sealing
-from webapp.engine import presets
 from webapp.engine.training.settings import Settings
+from webapp.engine.zoo import presets
 from webapp.registry import training, versions
 
 

@@ -9,8 +9,8 @@ from tests.turns import give_a_turn
 from webapp.assets import files, store
 from webapp.detections import library, stored
 from webapp.detections.models import Line, Run
-from webapp.engine import presets
-from webapp.engine.network_locator import NetworkLocator
+from webapp.engine.ocr.locators.dbnet import NetworkLocator
+from webapp.engine.zoo import presets
 from webapp.jobs import claims, recovery
 from webapp.jobs.models import Job
 from webapp.review import results, tasks

@@ -7,7 +7,7 @@ from tests.turns import give_a_turn
 from webapp.assets import files, store
 from webapp.detections import library, reading
 from webapp.detections.models import Line, Run, Span
-from webapp.engine import presets
+from webapp.engine.zoo import presets
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.review import results

@@ -8,7 +8,7 @@ import pytest
 
 from tests import lessons, pictures
 from tests.installation import wait_for
-from webapp.engine import presets
+from webapp.engine.zoo import presets
 
 
 @pytest.fixture

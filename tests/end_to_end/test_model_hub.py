@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from tests.installation import ROOT, sign_up, wait_for
 from tests.pictures import NOTICE, encode, sign
-from webapp.engine.hub import PINS
+from webapp.engine.zoo.hub import PINS
 
 FALLBACK = "Reading with the builtin models"
 

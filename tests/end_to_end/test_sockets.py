@@ -11,7 +11,7 @@ from tests import lessons, pictures
 from tests.end_to_end.conftest import installed
 from tests.installation import PATIENCE, Person, wait_for
 from webapp.config.urls import socket_urlpatterns
-from webapp.engine import presets
+from webapp.engine.zoo import presets
 
 pytestmark = pytest.mark.both_stacks
 

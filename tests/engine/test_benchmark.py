@@ -4,12 +4,13 @@ from dataclasses import replace
 import pytest
 
 from tests import pictures
-from webapp.engine import benchmark, presets
-from webapp.engine.benchmark import read_labels
-from webapp.engine.metrics import Tally
+from webapp.engine.datasets.labels import Label
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.evaluation import benchmark
+from webapp.engine.evaluation.benchmark import read_labels
+from webapp.engine.evaluation.metrics import Tally
 from webapp.engine.results import Line
-from webapp.engine.samples.labels import Label
-from webapp.engine.samples.sample import DatasetError
+from webapp.engine.zoo import presets
 
 
 def box(left, right, top=0, bottom=20):

@@ -8,9 +8,9 @@ from PIL import Image, ImageOps, TiffImagePlugin
 
 from tests import pictures
 from tests.pictures import NOTICE, encode, sign
-from webapp.engine import previews
-from webapp.engine.media import open_media
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.media import previews
+from webapp.engine.media.opening import open_media
 
 
 @pytest.fixture

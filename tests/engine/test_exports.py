@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from webapp.engine.exports import FORMATS
+from webapp.engine.export.formats import FORMATS
 from webapp.engine.results import FileResult, Line, PageResult, WordBox
 
 BOX = [[1, 2], [30, 2], [30, 12], [1, 12]]

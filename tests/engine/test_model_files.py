@@ -11,10 +11,10 @@ from recognizer.synthetic.scenes import Painter
 from tests import pictures
 from verifier.classifiers import Mlp
 from verifier.confidence import TextureVerifier
-from webapp.engine import model_kinds, presets
-from webapp.engine.model_files import ModelFile, ModelFileError
-from webapp.engine.recipe import rebuild
-from webapp.engine.recipe.materials import Materials
+from webapp.engine.recipes import rebuild
+from webapp.engine.recipes.materials import Materials
+from webapp.engine.zoo import presets, serialisation
+from webapp.engine.zoo.model_files import ModelFile, ModelFileError
 
 
 def test_the_shipped_models_are_small():
@@ -28,7 +28,7 @@ def test_an_mlp_verifier_scores_the_same_after_saving():
         TextureVerifier("dct", Mlp(*arrays), 2.0, -0.5),
         random.integers(0, 256, (3, 16, 40, 3), np.uint8),
     )
-    assert model_kinds.load_verifier(model_kinds.pack_verifier(verifier, {})).verify(strips) == pytest.approx(
+    assert serialisation.load_verifier(serialisation.pack_verifier(verifier, {})).verify(strips) == pytest.approx(
         verifier.verify(strips), abs=1e-3
     )
 
@@ -52,7 +52,7 @@ def rewritten(path, array=None, **changes):
 )
 def test_a_wrong_model_file_is_refused_with_its_cause(tmp_path, changes, cause):
     with pytest.raises(ModelFileError, match=cause):
-        model_kinds.load_verifier(rewritten(tmp_path / "model", **changes))
+        serialisation.load_verifier(rewritten(tmp_path / "model", **changes))
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from PIL import ImageDraw, ImageFont
 
 from recognizer.results import Character, Word
 from tests import pictures
-from webapp.engine import lines
-from webapp.engine.acceptance import Context
+from webapp.engine.ocr import line_builder
+from webapp.engine.ocr.scoring import Context
 
 
 @pytest.fixture
@@ -52,13 +52,13 @@ def test_an_outlined_subtitle_is_read_over_a_busy_picture(pipeline):
 def test_each_place_goes_to_the_words_that_together_have_most_merit_there():
     def word(text, left, right, merit):
         corners = np.array([[left, 0], [right, 0], [right, 20], [left, 20]], float)
-        return lines.PlacedWord(Word(tuple(Character(letter, 1, 0, 1) for letter in text)), corners, 1, merit, 1)
+        return line_builder.PlacedWord(Word(tuple(Character(letter, 1, 0, 1) for letter in text)), corners, 1, merit, 1)
 
     run_together = [word("foryou", 0, 60, 3), word("tomorrow", 70, 150, 4)]
     cut_short = [word("for", 0, 28, 2), word("you", 32, 60, 2), word("tom", 70, 100, 1)]
-    assert [lines.to_line(row).text for row in lines.join(lines.best_words([run_together, cut_short]))] == [
-        "for you tomorrow"
-    ]
+    assert [
+        line_builder.to_line(row).text for row in line_builder.join(line_builder.best_words([run_together, cut_short]))
+    ] == ["for you tomorrow"]
 
 
 @pytest.mark.parametrize("text", ["OK", "42", "100", "1101", "We are in"])

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image, ImageFilter
 
 from tests import pictures
-from webapp.engine.documents import open_document
-from webapp.engine.pdf import searchable, text_layer
+from webapp.engine.export.pdf import searchable, text_layer
+from webapp.engine.media.documents import open_document
 from webapp.engine.results import Line, PageResult, WordBox
 
 A4 = (2480, 3508)  # at 300 dpi

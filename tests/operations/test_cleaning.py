@@ -9,7 +9,7 @@ from tests import lessons, pictures
 from webapp.datasets.models import Sample
 from webapp.detections import library
 from webapp.detections.models import Run
-from webapp.engine.video.limits import Limits
+from webapp.engine.selection import Limits
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.operations import checking, cleaning

@@ -9,8 +9,8 @@ from django.urls import URLResolver, get_resolver
 from tests import clips, lessons
 from webapp.accounts import links, tokens
 from webapp.datasets import sealing
-from webapp.engine import presets
 from webapp.engine.training.settings import Settings
+from webapp.engine.zoo import presets
 from webapp.registry import studies, training, versions
 
 PUBLIC = {"healthz", "setup", "join", "login", "forgotten", "reset", "metrics", "api-docs"}

@@ -3,7 +3,7 @@ import io
 from tests import lessons, pictures
 from webapp.assets import quotas, store
 from webapp.datasets.models import Sample
-from webapp.engine import presets
+from webapp.engine.zoo import presets
 from webapp.jobs.models import Job
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests import lessons, pictures
 from webapp.datasets import sealing
-from webapp.engine import presets
-from webapp.engine.model_files import NETWORK, ModelFile
+from webapp.engine.zoo import presets
+from webapp.engine.zoo.model_files import NETWORK, ModelFile
 from webapp.jobs.models import Job
 from webapp.registry import activation, training
 from webapp.registry.models import ModelVersion

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from tests import pictures
 from tests.training.test_importing import FORMATS, PICTURES
-from webapp.engine.samples import exporting, importing
-from webapp.engine.samples.bundles import Bundle
-from webapp.engine.samples.sample import LINES, DatasetError, Sample, as_label
+from webapp.engine.datasets import exporting, importing
+from webapp.engine.datasets.bundles import Bundle
+from webapp.engine.datasets.sample import LINES, DatasetError, Sample, as_label
 
 IMAGE = pictures.sign("Harbour", 24)
 AWKWARD = ['"', ",", ";", "\\", "'", "=", "-", "#", " ", "1", "0", ".png", "{", "[", "é", "文", "null", "text"]

@@ -7,9 +7,10 @@ from rapidfuzz.distance import Levenshtein
 
 from tests import clips
 from tests.clips import BRIDGE, DAWN, WALK
-from webapp.engine import presets
+from webapp.engine.geometry import rects
 from webapp.engine.results import Glyph, Line, WordBox
-from webapp.engine.video import boxes, showings, spans
+from webapp.engine.video import merging, spans
+from webapp.engine.zoo import presets
 
 TEXTS = [DAWN, BRIDGE, WALK]
 
@@ -36,7 +37,7 @@ def test_any_script_is_timed_to_the_frame_however_it_is_cut_into_spans(tmp_path_
 
 
 def piece(start, end, text):
-    polygon = boxes.corners((100, 300, 540, 330)).tolist()
+    polygon = rects.corners((100, 300, 540, 330)).tolist()
     words = tuple(WordBox(word, 0.99, polygon) for word in text.split())
     return Line(polygon, 0.9, text, 0.99, words, tuple(Glyph(each, 0.99) for each in text), start, end, "caption")
 
@@ -47,7 +48,7 @@ def test_pieces_join_into_their_showings_in_whatever_order_they_come(script, dat
     for start, end, text in script:
         cuts = data.draw(st.sets(st.sampled_from(np.arange(start + 0.1, end - 0.1, 0.1).tolist()), max_size=3))
         pieces += [piece(*times, text) for times in pairwise([start, *sorted(cuts), end])]
-    joined = showings.joined(data.draw(st.permutations(pieces)), clips.SIZE)
+    joined = merging.joined(data.draw(st.permutations(pieces)), clips.SIZE)
     assert [(each.line.start, each.line.end, each.line.text) for each in joined] == script
 
 

@@ -12,7 +12,7 @@ from recognizer.synthetic.corpus import ALPHABET, Texts
 from recognizer.synthetic.fonts import usable_faces
 from tests import pictures
 from tests.installation import stop_for_lack_of
-from webapp.engine import model_kinds, presets
+from webapp.engine.zoo import presets, serialisation
 
 CLASSES = ["", *"abcelt0Oé", " "]
 
@@ -146,7 +146,7 @@ def test_training_resumes_exactly_and_exports_a_reader(maker, tmp_path, monkeypa
     resumed, straight = trained("resumed"), trained("straight")
     assert all(map(torch.equal, resumed.parameters(), straight.parameters()))
 
-    file = model_kinds.pack_line_reader(to_onnx(resumed), training.CLASSES, ["gate"], {})
+    file = serialisation.pack_line_reader(to_onnx(resumed), training.CLASSES, ["gate"], {})
     network = presets.ready(presets.Preset("test", None, presets.builtin().verifier, file)).reader.network
     crops = np.random.default_rng(0).normal(size=(2, 1, 32, 96)).astype(np.float32)
     assert network.run(crops) == pytest.approx(resumed(torch.from_numpy(crops)).softmax(2).detach().numpy(), abs=1e-4)

@@ -15,8 +15,8 @@ from webapp.assets import files, store
 from webapp.detections import library
 from webapp.detections.models import Line, Page
 from webapp.engine import results
+from webapp.engine.selection import Limits
 from webapp.engine.video import splicing
-from webapp.engine.video.limits import Limits
 from webapp.jobs import claims, queue
 from webapp.jobs.models import Job
 from webapp.registry import activation

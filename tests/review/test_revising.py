@@ -9,7 +9,7 @@ from django.db import transaction
 from tests import pictures
 from tests.clips import BRIDGE, DAWN, WALK
 from webapp.detections.models import Line
-from webapp.engine.matching import Places
+from webapp.engine.geometry.matching import Places
 from webapp.engine.results import Glyph, WordBox
 from webapp.engine.results import Line as Found
 from webapp.review import entering, entries

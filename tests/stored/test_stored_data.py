@@ -13,9 +13,9 @@ import pytest
 from tests import lessons, pictures
 from tests.end_to_end.conftest import installed
 from tests.installation import PASSWORD, Person
-from webapp.engine import presets
-from webapp.engine.model_files import ModelFile
-from webapp.engine.studies import naming
+from webapp.engine.studies import letter_demo
+from webapp.engine.zoo import presets
+from webapp.engine.zoo.model_files import ModelFile
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent.name for path in HERE.glob("*/expected.json"))
@@ -120,5 +120,5 @@ def test_a_model_file(name, stage, picture, text):
 def test_a_rotation_studys_machines(tmp_path):
     pictures.sign("E", 60).rotate(40, expand=True, fillcolor="white").save(tmp_path / "letter.png")
     assert "E" in [
-        guesses[0][0] for guesses in naming.name(tmp_path / "letter.png", HERE / "models/letters.zip").values()
+        guesses[0][0] for guesses in letter_demo.name(tmp_path / "letter.png", HERE / "models/letters.zip").values()
     ]

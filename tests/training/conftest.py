@@ -3,10 +3,10 @@ import contextlib
 import pytest
 
 from tests import lessons
-from webapp.engine.samples import bundles, importing, sealed
-from webapp.engine.training import course
-from webapp.engine.training.lesson import Lesson
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.datasets import bundles, importing, sealed
+from webapp.engine.training import trainer
+from webapp.engine.training.context import Lesson
+from webapp.engine.training.progress import Monitor
 
 
 @pytest.fixture
@@ -32,6 +32,6 @@ def seal(tmp_path):
 
 @pytest.fixture
 def train():
-    return lambda samples, settings, base, **more: course.train(
+    return lambda samples, settings, base, **more: trainer.train(
         Lesson(samples, settings, base, **{"monitor": Monitor(), **more})
     )

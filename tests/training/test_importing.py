@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from tests import lessons, pictures
-from webapp.engine.samples import bundles, exporting
-from webapp.engine.samples.sample import DatasetError
+from webapp.engine.datasets import bundles, exporting
+from webapp.engine.datasets.sample import DatasetError
 
 TEXTS = ["Café, 2nd floor; left", 'The "Anchor" 27']
 IMAGES = [pictures.sign(text, 24) for text in TEXTS]

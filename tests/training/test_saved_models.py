@@ -15,8 +15,8 @@ from verifier import training
 from verifier.classifiers import sigmoid
 from verifier.confidence import TextureVerifier
 from verifier.ml import mlp_training
-from webapp.engine import model_kinds, presets
-from webapp.engine.model_files import NETWORK
+from webapp.engine.zoo import presets, serialisation
+from webapp.engine.zoo.model_files import NETWORK
 
 
 def noisy(classes, size, count=240):
@@ -28,7 +28,7 @@ def noisy(classes, size, count=240):
 
 
 def saved_verifier(classifier):
-    return model_kinds.load_verifier(model_kinds.pack_verifier(TextureVerifier("dct", classifier), {})).classifier
+    return serialisation.load_verifier(serialisation.pack_verifier(TextureVerifier("dct", classifier), {})).classifier
 
 
 def test_a_verifiers_svm():
@@ -47,13 +47,13 @@ def test_a_verifiers_mlp():
 
 
 def saved_glyphs(name, features, classes):
-    shipped, count = model_kinds.load_glyph_reader(presets.classic().reader), classes.max() + 1
+    shipped, count = serialisation.load_glyph_reader(presets.classic().reader), classes.max() + 1
     classifier = fitting.fit(name, features, classes, 0)
     taught = TaughtGlyphs(
         "abcd"[: count - 1], ("pixels",), classifier, 1, np.zeros((count - 1, 2)), shipped, shipped.words
     )
-    return model_kinds.load_taught_reader(
-        model_kinds.pack_taught_reader(TaughtReader(taught, 0), name, {})
+    return serialisation.load_taught_reader(
+        serialisation.pack_taught_reader(TaughtReader(taught, 0), name, {})
     ).taught.classifier
 
 
@@ -100,8 +100,8 @@ def test_a_line_readers_adapter():
     features, classes = noisy(4, 96)
     fitted = mlp_training.fit(features, classes, 4, mlp_training.Recipe((32,), 20, 0), max)
     base = presets.builtin().reader
-    reader = replace(model_kinds.load_line_reader(base, 1), adapter=Adapter(fitted.saved(), np.arange(3)))
+    reader = replace(serialisation.load_line_reader(base, 1), adapter=Adapter(fitted.saved(), np.arange(3)))
     with base.open() as (_, parts):
-        file = model_kinds.pack_adapted_reader(base, bytes(parts[NETWORK]), reader, "builtin", {})
-    scores = model_kinds.load_line_reader(file, 1).adapter.perceptron.scores(features)
+        file = serialisation.pack_adapted_reader(base, bytes(parts[NETWORK]), reader, "builtin", {})
+    scores = serialisation.load_line_reader(file, 1).adapter.perceptron.scores(features)
     assert softmax(scores, axis=1) == pytest.approx(fitted.network.predict_proba(features - fitted.mean), abs=1e-4)

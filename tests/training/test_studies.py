@@ -10,15 +10,15 @@ from PIL import Image, ImageDraw, ImageFont
 
 from recognizer.glyphs import isolated, rotation
 from tests import lessons, pictures
-from webapp.engine import charts
-from webapp.engine.samples import rendering
-from webapp.engine.samples.sample import DatasetError
-from webapp.engine.studies import conduct, material, naming, report
+from webapp.engine.datasets import rendering
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.reporting import charts
+from webapp.engine.studies import letter_demo, report, runner, synthetic_data
 from webapp.engine.studies.findings import Findings
 from webapp.engine.training import glyphs
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import CLASSIFIERS, FEATURES, Settings
-from webapp.engine.unreadable import UnreadableFile
 
 
 @pytest.fixture
@@ -27,14 +27,16 @@ def rendered(monkeypatch, dejavu, seal):
 
     def render(alphabet):
         monkeypatch.setattr(rendering, "installed", lambda: dejavu)
-        return seal((each for each in material.samples("glyphs", Monitor()) if each.label in alphabet), "characters")
+        return seal(
+            (each for each in synthetic_data.samples("glyphs", Monitor()) if each.label in alphabet), "characters"
+        )
 
     return render
 
 
 def studied(name, samples, is_rendered=False):
     findings, shares = Findings(name, is_rendered), []
-    machines = conduct.run(samples, findings, Monitor(lambda monitor: shares.append(monitor.share)), seed=0)
+    machines = runner.run(samples, findings, Monitor(lambda monitor: shares.append(monitor.share)), seed=0)
     rows, page = json.loads(report.results(findings))["rows"], report.page(findings)
     assert all(0 <= row["error"] <= 1 and Settings(**row["settings"]).classifier == row["classifier"] for row in rows)
     assert np.diff(shares).min() > -1e-9
@@ -96,10 +98,10 @@ def test_the_rotation_study_and_its_namer(rendered, tmp_path):
     (tmp_path / "machines").write_bytes(machines.content)
     for name, degrees in (("R", 200), ("F", 73), ("G", 311)):
         letter(name, degrees).save(tmp_path / "letter.png")
-        assert naming.name(tmp_path / "letter.png", tmp_path / "machines")["invariant"][0][0] == name
+        assert letter_demo.name(tmp_path / "letter.png", tmp_path / "machines")["invariant"][0][0] == name
     letter(" ", 0).save(tmp_path / "letter.png")
     with pytest.raises(UnreadableFile, match="no letter"):
-        naming.name(tmp_path / "letter.png", tmp_path / "machines")
+        letter_demo.name(tmp_path / "letter.png", tmp_path / "machines")
 
 
 def test_the_papers_features_are_its_sums():

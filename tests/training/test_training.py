@@ -6,12 +6,12 @@ from PIL import Image, ImageDraw, ImageFont
 from rapidfuzz.distance import Levenshtein
 
 from tests import lessons, pictures
-from webapp.engine import presets
-from webapp.engine.samples import rendering, sealed
-from webapp.engine.samples.sample import DatasetError
-from webapp.engine.training import reports
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.datasets import rendering, sealed
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.training import evaluation
+from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
+from webapp.engine.zoo import presets
 
 ORDINARY = [pictures.NOTICE, pictures.HEADING, "Platform 5, 18:40", "BUS STOP 208"]
 
@@ -86,11 +86,11 @@ def test_about_a_fifth_of_each_class_is_held_out_in_whole_sources():
 def test_the_measures_are_the_textbooks():
     labels, given = ["text"] * 6 + ["no"] * 4, ["text"] * 3 + ["no"] * 3 + ["text"] + ["no"] * 3
     expected = {"accuracy": 0.6, "precision": 0.75, "recall": 0.5, "f1": 0.6, "f2": 15 / 28, "kappa": 3 / 13}
-    assert reports.measures(labels, given, "text") == pytest.approx(expected, abs=1e-4)
+    assert evaluation.measures(labels, given, "text") == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_lines_confusions_are_those_of_its_characters():
-    report = reports.of_lines([reports.Outcome(7, "B0X", "80", 0.5)])
+    report = evaluation.of_lines([evaluation.Outcome(7, "B0X", "80", 0.5)])
     cells = {(cell["label"], cell["given"]): cell["samples"] for cell in report["confusion"]}
-    assert cells == {("B", "8"): [7], ("0", "0"): [7], ("X", reports.NOTHING): [7]}
+    assert cells == {("B", "8"): [7], ("0", "0"): [7], ("X", evaluation.NOTHING): [7]}
     assert report["measures"]["character_error"] == 0.6667

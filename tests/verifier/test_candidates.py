@@ -5,16 +5,14 @@ from PIL import Image
 from tests import pictures
 from verifier.baselines import lines_from_blobs, lines_from_outlines
 from verifier.edges import find_edges, find_outlines
-from webapp.engine import geometry
-from webapp.engine.edge_locator import EdgeLocator
-from webapp.engine.picture import Picture
+from webapp.engine.geometry import quads
+from webapp.engine.media.pyramid import Picture
+from webapp.engine.ocr.locators.edges import EdgeLocator
 
 
 def best_overlap(image, corners):
-    boxes = geometry.Boxes(candidate.corners for candidate in EdgeLocator().locate(Picture(image)))
-    return max(
-        shared / (geometry.area(corners) + geometry.area(box) - shared) for box, shared in boxes.meeting(corners)
-    )
+    boxes = quads.Boxes(candidate.corners for candidate in EdgeLocator().locate(Picture(image)))
+    return max(shared / (quads.area(corners) + quads.area(box) - shared) for box, shared in boxes.meeting(corners))
 
 
 @pytest.mark.parametrize("size", [9, 14, 40, 150])

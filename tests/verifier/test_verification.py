@@ -7,16 +7,16 @@ from tests import pictures
 from verifier import features, training
 from verifier.candidates import find_lines, strips
 from verifier.confidence import Regions, TextureVerifier
-from webapp.engine import geometry
+from webapp.engine.geometry import quads
 from webapp.engine.training import folds, verifiers
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.training.progress import Monitor
 
 SIZES = {"distance-map": 256, "derivatives": 512, "constant-variance": 256, "dct": 64, "directions": 128}
 
 
 def strip_of(text, size=24):
     pixels = np.asarray(pictures.sign(text, size))
-    return strips(pixels, max(find_lines(pixels), key=geometry.area))[0]
+    return strips(pixels, max(find_lines(pixels), key=quads.area))[0]
 
 
 @pytest.fixture(scope="module")

@@ -12,12 +12,12 @@ from PIL import Image
 
 from tests import clips, pictures
 from tests.clips import BRIDGE, DAWN, DIALOGUE, WALK, encode, subtitled, subtitles
-from webapp.engine.media import open_media
-from webapp.engine.unreadable import UnreadableFile
-from webapp.engine.video import container
-from webapp.engine.video.decoding import open_video
-from webapp.engine.video.frames import Cut
-from webapp.engine.video.limits import WHOLE
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.media import container
+from webapp.engine.media.decoder import open_video
+from webapp.engine.media.frames import Cut
+from webapp.engine.media.opening import open_media
+from webapp.engine.selection import WHOLE
 
 KINDS = {
     "MP4": {},

@@ -6,17 +6,19 @@ import pytest
 
 from tests import clips
 from tests.clips import DIALOGUE, encode, subtitled
-from webapp.engine.video import proxies
-from webapp.engine.video.decoding import open_video
+from webapp.engine.media import transcoding
+from webapp.engine.media.decoder import open_video
 
 
 def convert(path, part_seconds):
     video, parts, place = open_video(path), [], None
     while place or not parts:
         parts.append(path.with_name(f"part-{len(parts)}"))
-        place = proxies.write_part(video, parts[-1], place, 1, lambda frame: frame.start < len(parts) * part_seconds)
+        place = transcoding.write_part(
+            video, parts[-1], place, 1, lambda frame: frame.start < len(parts) * part_seconds
+        )
         place = json.loads(json.dumps(place))
-    proxies.join(parts, path.with_name("proxy"), lambda: None)
+    transcoding.join(parts, path.with_name("proxy"), lambda: None)
     return path.with_name("proxy"), len(parts)
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from tests import clips
 from tests.clips import BRIDGE, DAWN, WALK, encode, scenery, subtitled, write
+from webapp.engine.media.decoder import open_video
+from webapp.engine.selection import Limits
 from webapp.engine.video import spans
-from webapp.engine.video.decoding import open_video
-from webapp.engine.video.limits import Limits
 
 SECONDS = 24
 # With two spans the cut is at 12 s, and with four at 6 s and 18 s too.

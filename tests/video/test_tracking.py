@@ -8,11 +8,12 @@ from PIL import Image, ImageDraw
 
 from tests import clips
 from tests.clips import BRIDGE, DAWN, DIALOGUE, WALK, lines_of, scenery, subtitled, subtitles, write
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.media.decoder import open_video
 from webapp.engine.results import Line
-from webapp.engine.unreadable import UnreadableFile
-from webapp.engine.video import looking, reading
-from webapp.engine.video.decoding import open_video
-from webapp.engine.video.limits import Limits
+from webapp.engine.selection import Limits
+from webapp.engine.video import pipeline
+from webapp.engine.video.detection import region_ocr
 
 FERRY = "Ferry service resumes on Monday after the storm, while three coastal roads stay closed."
 SCHOOLS = "Schools will open at ten"
@@ -86,8 +87,8 @@ def test_nothing_is_invented(saved, neural_preset):
 
 
 def test_a_long_cue_is_read_only_a_few_times(saved, builtin, monkeypatch):
-    readings, read_at = [], looking._read_at
-    monkeypatch.setattr(looking, "_read_at", lambda *arguments: readings.append(1) or read_at(*arguments))
+    readings, read_at = [], region_ocr._read_at
+    monkeypatch.setattr(region_ocr, "_read_at", lambda *arguments: readings.append(1) or read_at(*arguments))
     assert subtitles(clips.read(saved(subtitled([(0.4, 7.6, DAWN)], 8)), builtin)) == [(0.4, 7.6, DAWN)]
     assert 1 <= len(readings) <= 6
 
@@ -175,14 +176,14 @@ def test_a_reading_that_is_paused_again_and_again_gives_the_same_lines(saved, bu
     path = saved(clips.encode(subtitled(script, seconds, behind), "mpegts"))
     video, found, place, pauses = open_video(path), [], None, 0
     while not pauses or place:
-        work, place = reading.Reading(video, builtin, Limits(), 2, place), None
+        work, place = pipeline.Reading(video, builtin, Limits(), 2, place), None
         for count, ended in enumerate(work.steps()):
             found += [Line.from_dict(json.loads(json.dumps(asdict(line)))) for line in ended]
             if count >= 16 and work.can_pause:
                 place = json.loads(json.dumps(work.place()))
                 break
         pauses += 1
-    lines, unbroken = reading.conclude(found, video.size, work.timing).lines, clips.read(path, builtin).pages[0].lines
+    lines, unbroken = pipeline.conclude(found, video.size, work.timing).lines, clips.read(path, builtin).pages[0].lines
     assert pauses > 4
     assert [(line.role, line.text) for line in lines] == [(line.role, line.text) for line in unbroken] != []
     slack = 0 if script else 0.1

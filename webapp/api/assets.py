@@ -21,7 +21,7 @@ from webapp.api.shapes import Deleted, Paged, Paging, Reply
 from webapp.assets import intake, models
 from webapp.detections import library
 from webapp.detections import models as detections
-from webapp.engine.video.limits import Limits
+from webapp.engine.selection import Limits
 from webapp.review import entries
 from webapp.review.changes import Time
 

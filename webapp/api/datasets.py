@@ -17,8 +17,8 @@ from webapp.api.jobs import Job
 from webapp.api.shapes import Deleted, Name, Paged, Paging, Reply
 from webapp.assets import intake, store
 from webapp.datasets import curating, filling, models, sealing
-from webapp.engine.samples import rendering
-from webapp.engine.samples.sample import LONGEST_LABEL, DatasetError
+from webapp.engine.datasets import rendering
+from webapp.engine.datasets.sample import LONGEST_LABEL, DatasetError
 from webapp.jobs import models as jobs
 
 router = Router(tags=["Datasets"])

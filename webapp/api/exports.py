@@ -16,7 +16,7 @@ from webapp.api.registry import version_of
 from webapp.api.shapes import Reply
 from webapp.assets import files, sending
 from webapp.datasets import curating
-from webapp.engine.samples import exporting as dataset_formats
+from webapp.engine.datasets import exporting as dataset_formats
 from webapp.review import exporting
 
 router, downloads = Router(tags=["Exports"]), Router(tags=["Downloads"])

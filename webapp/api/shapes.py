@@ -11,7 +11,7 @@ from ninja import Schema
 from ninja.errors import HttpError
 from pydantic import AfterValidator, Field
 
-from webapp.engine.page_markup import printable
+from webapp.engine.export.xml_formats import printable
 
 Item = TypeVar("Item")
 Reply = dict[str, Any]

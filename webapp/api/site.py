@@ -16,9 +16,9 @@ from webapp.api import assets, datasets, exports, jobs, lines, registry, team
 from webapp.api.access import Bearer
 from webapp.api.shapes import Error
 from webapp.assets.quotas import OverQuota
-from webapp.engine.model_files import ModelFileError
-from webapp.engine.samples.sample import DatasetError
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.zoo.model_files import ModelFileError
 from webapp.jobs import steering
 from webapp.registry import activation
 from webapp.registry.defaults import PresetUnavailable

@@ -11,7 +11,7 @@ from webapp.accounts import locks
 from webapp.accounts.models import Team, User
 from webapp.assets import files, quotas, store
 from webapp.assets.models import Asset
-from webapp.engine.inspection import inspect
+from webapp.engine.runners.probing import inspect
 
 Content = Iterable[bytes] | Path  # a path is that of a temporary file, which is taken away
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from webapp.assets import files, intake, store
 from webapp.assets.models import Proxy
-from webapp.engine.unreadable import UnreadableFile
-from webapp.engine.video import proxies
-from webapp.engine.video.decoding import Video, open_video
-from webapp.engine.video.frames import Frame
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.media import transcoding
+from webapp.engine.media.decoder import Video, open_video
+from webapp.engine.media.frames import Frame
 from webapp.jobs.claims import Claim, JobFailed, Superseded
 from webapp.jobs.recovery import spare_cores
 
@@ -36,7 +36,7 @@ def _go_on(claim: Claim, proxy: Proxy) -> None:
         except UnreadableFile as error:
             raise JobFailed(str(error)) from error
         parts = [store.file(files.proxy_part(proxy.asset, number)) for number in range(proxy.parts)]
-        proxies.join(parts, scratch, lambda: claim.report("converting", _JOINING))
+        transcoding.join(parts, scratch, lambda: claim.report("converting", _JOINING))
         store.prepare(files.proxy(proxy.asset), scratch)
         with claim.last_step():
             store.put(files.proxy(proxy.asset), scratch)
@@ -52,7 +52,7 @@ def _write_part(claim: Claim, proxy: Proxy, video: Video, scratch: Path) -> None
         claim.report("converting", progress)
         return time.monotonic() - started < _PART_SECONDS and not claim.turn_is_over
 
-    place = proxies.write_part(video, scratch, proxy.place, spare_cores(), go_on)
+    place = transcoding.write_part(video, scratch, proxy.place, spare_cores(), go_on)
     store.prepare(files.proxy_part(proxy.asset, proxy.parts), scratch)
     with claim.step(progress):
         store.put(files.proxy_part(proxy.asset, proxy.parts), scratch)

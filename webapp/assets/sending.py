@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 
 from webapp.accounts import locks
 from webapp.assets import store
-from webapp.engine.page_markup import printable
+from webapp.engine.export.xml_formats import printable
 
 HEADER = "Textsift-File"  # it never leaves the server
 _CHUNK_BYTES = 1 << 17

@@ -11,7 +11,7 @@ from typing import Protocol, cast
 from django.conf import settings
 
 from webapp.assets.disk import Disk
-from webapp.engine.unreadable import Readable
+from webapp.engine.errors import Readable
 
 
 class _Place(Protocol):

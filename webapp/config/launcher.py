@@ -11,7 +11,7 @@ from django.db import connection
 from webapp.accounts import links
 from webapp.config import forwarding, supervisor
 from webapp.config.asgi import application
-from webapp.engine import presets, pretrained
+from webapp.engine.zoo import presets, pretrained
 from webapp.operations import upgrading
 from webapp.registry import defaults
 

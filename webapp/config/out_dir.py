@@ -4,11 +4,11 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from webapp.engine import archives
-from webapp.engine.batch import Input
-from webapp.engine.exports import FORMATS
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.export import zip_stream
+from webapp.engine.export.formats import FORMATS
 from webapp.engine.results import FileResult
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.runners.batch import Input
 
 
 class OutDir:
@@ -22,7 +22,7 @@ class OutDir:
         """A file from an earlier run is replaced, whole or not at all. Raises UnreadableFile."""
         output = FORMATS.get(self._format_name)
         name = self._places[result.file].with_suffix(f".{output.suffix if output else 'pdf'}")
-        target, original = self._folder / archives.unused(str(name), self._taken), Path(result.file)
+        target, original = self._folder / zip_stream.unused(str(name), self._taken), Path(result.file)
         is_beside = target.parent.resolve() == original.parent.resolve()
         if target.resolve() in self._inputs or (is_beside and target.exists()):
             raise UnreadableFile(f"It was not saved, since that would replace {target}. Give another --out-dir.")
@@ -43,6 +43,9 @@ class OutDir:
 
 
 def _write_pdf(original: Path, result: FileResult, out: Path) -> None:
-    from webapp.engine.pdf import searchable, text_layer  # its libraries are slow to import
+    from webapp.engine.export.pdf import (
+        searchable,
+        text_layer,  # its libraries are slow to import
+    )
 
     searchable.write(original, [text_layer.of(page) for page in result.pages], out)

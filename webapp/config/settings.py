@@ -10,7 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 from filelock import FileLock
 
-from webapp.engine.folders import FRONT_END, data_folder
+from webapp.engine.paths import FRONT_END, data_folder
 
 env = environ.Env()
 env.prefix = "TEXTSIFT_"

@@ -12,12 +12,13 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from webapp.config.out_dir import OutDir
-from webapp.engine import batch, presets, pretrained
-from webapp.engine.exports import FORMATS
+from webapp.engine.errors import InternalError, UnreadableFile, blaming_no_file
+from webapp.engine.export.formats import FORMATS
 from webapp.engine.results import FileFailure, FileResult
-from webapp.engine.training.monitor import Monitor
-from webapp.engine.unreadable import InternalError, UnreadableFile, blaming_no_file
-from webapp.engine.video.limits import Limits
+from webapp.engine.runners import batch
+from webapp.engine.selection import Limits
+from webapp.engine.training.progress import Monitor
+from webapp.engine.zoo import presets, pretrained
 
 _console = Console(stderr=True)
 _REDRAW_SECONDS = 0.1

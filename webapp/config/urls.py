@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.auth import views as auth
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from webapp.api import site as api
@@ -111,7 +111,7 @@ urlpatterns = [
     path("setup/<slug:token>/", accounts.setup, name="setup"),
     path("join/<slug:token>/", accounts.join, name="join"),
     path("login/", accounts.Login.as_view(), name="login"),
-    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("logout/", LogoutView.as_view(), name="logout"),
     path("password/", accounts.ChangePassword.as_view(), name="password"),
     path("email/", accounts.email, name="email"),
     path("forgotten/", accounts.forgotten, name="forgotten"),

@@ -16,9 +16,9 @@ from webapp.accounts import audit, batches, locks
 from webapp.accounts.models import Membership
 from webapp.assets import sending, store
 from webapp.datasets.models import Dataset, DatasetVersion, Sample
-from webapp.engine.samples import exporting
-from webapp.engine.samples import sample as engine
-from webapp.engine.samples.sample import LINES, DatasetError
+from webapp.engine.datasets import exporting
+from webapp.engine.datasets import sample as engine
+from webapp.engine.datasets.sample import LINES, DatasetError
 from webapp.jobs import queue
 from webapp.jobs.models import ACTIVE, Job
 

@@ -17,9 +17,9 @@ from webapp.accounts.models import Membership, Team, User
 from webapp.assets import quotas, store
 from webapp.datasets import curating, sealing
 from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample
-from webapp.engine.samples import bundles, importing, rendering, sealed
-from webapp.engine.samples import sample as engine
-from webapp.engine.samples.sample import DatasetError
+from webapp.engine.datasets import bundles, importing, rendering, sealed
+from webapp.engine.datasets import sample as engine
+from webapp.engine.datasets.sample import DatasetError
 from webapp.jobs import queue
 from webapp.jobs.claims import Claim, JobFailed, Superseded
 from webapp.jobs.models import Queue, State

@@ -1,7 +1,7 @@
 from django.db import models
 
 from webapp.accounts.models import Record, Team, User
-from webapp.engine.samples import sample as engine
+from webapp.engine.datasets import sample as engine
 from webapp.engine.training.settings import DATASET_KINDS
 from webapp.jobs.models import Job
 

@@ -8,8 +8,8 @@ from webapp.accounts.models import Membership, User
 from webapp.assets import quotas, store
 from webapp.datasets import curating
 from webapp.datasets.models import Dataset, DatasetVersion, Sealing
-from webapp.engine.samples import sealed
-from webapp.engine.samples.sample import DatasetError, Sample
+from webapp.engine.datasets import sealed
+from webapp.engine.datasets.sample import DatasetError, Sample
 from webapp.engine.training.settings import objection
 from webapp.jobs import queue
 from webapp.jobs.claims import Claim, JobFailed

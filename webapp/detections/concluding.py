@@ -8,8 +8,8 @@ from webapp.assets.tasks import request_proxy
 from webapp.detections import sources, stored
 from webapp.detections.models import Page, Run
 from webapp.engine.results import Line, Timing
-from webapp.engine.video import reading, spans
-from webapp.engine.video.limits import Limits
+from webapp.engine.selection import Limits
+from webapp.engine.video import pipeline, spans
 from webapp.jobs import parts
 from webapp.jobs.claims import Claim
 from webapp.jobs.models import Job
@@ -35,7 +35,7 @@ def finish(claim: Claim, run: Run, enter: stored.Enter) -> None:
     stored.delete_pages(run.pages.filter(stage=Page.Stage.PIECES), claim.step)
     with claim.last_step():
         Job.objects.filter(parent=claim.job).delete()  # and the spans with them
-        run.make_current(reading.warnings(run.timing))
+        run.make_current(pipeline.warnings(run.timing))
         if run.timing.lost:  # a browser stops at the damage
             request_proxy(run.asset, claim.job.created_by)
         elif not run.limits.is_partial:  # some files misstate their length
@@ -44,7 +44,7 @@ def finish(claim: Claim, run: Run, enter: stored.Enter) -> None:
 
 def _save(claim: Claim, run: Run, pieces: Sequence[Line], timing: Timing) -> None:
     run.place, run.timing_fields = None, asdict(timing)
-    stored.save_page(claim, run, reading.conclude(pieces, run.asset.frame_size, timing), parts.NEARLY, run.save)
+    stored.save_page(claim, run, pipeline.conclude(pieces, run.asset.frame_size, timing), parts.NEARLY, run.save)
 
 
 def _earlier_reading(claim: Claim, run: Run, enter: stored.Enter) -> Run | None:

@@ -16,7 +16,7 @@ from webapp.assets.models import Asset
 from webapp.assets.tasks import request_proxy
 from webapp.detections import reading, sources, stored
 from webapp.detections.models import Page, Run
-from webapp.engine.video.limits import Limits
+from webapp.engine.selection import Limits
 from webapp.jobs import queue
 from webapp.jobs.claims import Claim
 from webapp.jobs.models import ACTIVE, Job

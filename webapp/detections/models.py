@@ -6,10 +6,10 @@ from django.db import models
 
 from webapp.accounts.models import Record
 from webapp.assets.models import Asset
-from webapp.engine import presets
 from webapp.engine.results import Timing
+from webapp.engine.selection import WHOLE, Limits
 from webapp.engine.video import spans
-from webapp.engine.video.limits import WHOLE, Limits
+from webapp.engine.zoo import presets
 from webapp.jobs.models import Job, State
 from webapp.registry.models import ModelVersion
 

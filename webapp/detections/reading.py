@@ -5,9 +5,10 @@ from functools import partial
 from webapp.assets import files, store
 from webapp.detections import stored, watching
 from webapp.detections.models import Page, Run, Span
-from webapp.engine import presets, previews
-from webapp.engine.documents import Document, open_document, page_warning
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.media import previews
+from webapp.engine.media.documents import Document, open_document, page_warning
+from webapp.engine.zoo import presets
 from webapp.jobs import recovery
 from webapp.jobs.claims import Claim, JobFailed
 from webapp.registry import versions

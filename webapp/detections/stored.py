@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from webapp.accounts import batches
 from webapp.detections.models import Line, Page, Run
 from webapp.engine import results
-from webapp.engine.video import reading, spans
+from webapp.engine.video import pipeline, spans
 from webapp.jobs.claims import Claim
 
 SHARED = ("polygon", "verifier_score", "text", "confidence", "start", "end", "role")  # by a row and a result
@@ -84,4 +84,4 @@ def as_result(line: Line, *, with_characters: bool = True) -> results.Line:
 def video_so_far(run: Run) -> tuple[results.PageResult, results.Timing]:
     """What a run would give if the video held no more than has been read."""
     found, timing = pieces(run)
-    return reading.conclude(found, run.asset.frame_size, timing), timing
+    return pipeline.conclude(found, run.asset.frame_size, timing), timing

@@ -13,10 +13,10 @@ from django.conf import settings
 from webapp.assets import files, store
 from webapp.detections import concluding, stored
 from webapp.detections.models import Run, Span
-from webapp.engine.presets import Preset
+from webapp.engine.media.decoder import Video, open_video
 from webapp.engine.results import Line
-from webapp.engine.video import reading, spans
-from webapp.engine.video.decoding import Video, open_video
+from webapp.engine.video import pipeline, spans
+from webapp.engine.zoo.presets import Preset
 from webapp.jobs import parts
 from webapp.jobs.claims import Claim
 from webapp.jobs.recovery import spare_cores
@@ -39,7 +39,7 @@ def _read(claim: Claim, run: Run, preset: Callable[[], Preset]) -> list[Line] | 
     if not run.spans.exists():
         video = _open(run)
         if run.place or not _hand_out(claim, run, video):
-            work = reading.Reading(video, preset(), run.limits, spare_cores(), run.place)
+            work = pipeline.Reading(video, preset(), run.limits, spare_cores(), run.place)
             found = _watch(claim, run, run, work)
             run.timing_fields = asdict(work.timing)
             return found
@@ -51,7 +51,7 @@ def take_span_turn(claim: Claim, run: Run, span: Span, preset: Preset) -> None:
     if run.spans.filter(number__lt=span.number, ran_out=True).exists():  # the file is shorter than it says
         with claim.last_step():
             return
-    work = reading.Reading(_open(run), preset, run.limits, spare_cores(), span.place, span.bounds)
+    work = pipeline.Reading(_open(run), preset, run.limits, spare_cores(), span.place, span.bounds)
     if (found := _watch(claim, run, span, work)) is not None:
         with claim.last_step():
             stored.add_pieces(run, span.number, found)
@@ -77,7 +77,7 @@ def _hand_out(claim: Claim, run: Run, video: Video) -> bool:
     return True
 
 
-def _watch(claim: Claim, run: Run, row: Run | Span, work: reading.Reading) -> list[Line] | None:
+def _watch(claim: Claim, run: Run, row: Run | Span, work: pipeline.Reading) -> list[Line] | None:
     """The lines that are not saved yet, or None if the turn ended first. `row` keeps the place."""
     found: list[Line] = []
     saved_at = time.monotonic()

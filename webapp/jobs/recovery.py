@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from webapp.engine import presets
+from webapp.engine.zoo import presets
 from webapp.jobs import queue
 from webapp.jobs.models import ACTIVE, Job, Queue, State, Worker
 

@@ -20,7 +20,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import Team, User
 from webapp.assets import store
-from webapp.engine.unreadable import Invalid
+from webapp.engine.errors import Invalid
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.jobs.outages import Refused

@@ -13,9 +13,9 @@ from django.conf import settings
 from webapp.accounts.models import Team
 from webapp.assets.models import Imported
 from webapp.detections import library
-from webapp.engine import batch
-from webapp.engine.inspection import inspect
-from webapp.engine.unreadable import InternalError, UnknownKind, UnreadableFile, open_file
+from webapp.engine.errors import InternalError, UnknownKind, UnreadableFile, open_file
+from webapp.engine.runners import batch
+from webapp.engine.runners.probing import inspect
 
 _BLOCK_BYTES = 1 << 20
 

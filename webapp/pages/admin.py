@@ -21,7 +21,7 @@ from webapp.assets.models import Asset
 from webapp.datasets.models import Dataset, DatasetVersion
 from webapp.detections import stored
 from webapp.detections.models import Line, Run
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.errors import UnreadableFile
 from webapp.jobs.models import Job
 from webapp.registry.models import Activation, ModelVersion
 from webapp.review import pictures

@@ -17,8 +17,8 @@ from webapp.assets import sending
 from webapp.assets.quotas import OverQuota
 from webapp.datasets import curating, filling, sealing
 from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample, Sealing
-from webapp.engine.samples import exporting, rendering
-from webapp.engine.samples.sample import KINDS, LINES, DatasetError
+from webapp.engine.datasets import exporting, rendering
+from webapp.engine.datasets.sample import KINDS, LINES, DatasetError
 from webapp.jobs.models import Queue, State
 from webapp.pages import live, uploads
 from webapp.pages.access import team_view

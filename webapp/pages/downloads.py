@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from webapp.accounts import audit
 from webapp.accounts.models import Membership
 from webapp.assets import sending
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.errors import UnreadableFile
 from webapp.pages.access import team_view
 from webapp.review import exporting
 

@@ -6,7 +6,7 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from webapp.engine.unreadable import InternalError
+from webapp.engine.errors import InternalError
 from webapp.jobs.outages import DISK_FULL, StoreUnreachable, is_disk_full
 
 

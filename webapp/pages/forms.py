@@ -4,8 +4,8 @@ from django.contrib.auth.forms import UserCreationForm
 from django.http import QueryDict
 
 from webapp.accounts.models import Role, User
-from webapp.engine.video import timecodes
-from webapp.engine.video.limits import Limits
+from webapp.engine import timecodes
+from webapp.engine.selection import Limits
 from webapp.registry.models import PRESETS
 
 PASSWORD_RULES = "At least 8 characters. Not a common password, not only digits, and not like your name."

@@ -14,7 +14,7 @@ from webapp.assets.models import Asset
 from webapp.assets.quotas import OverQuota
 from webapp.detections import library
 from webapp.detections.models import Run
-from webapp.engine.unreadable import FORMAT_NAMES, UnreadableFile
+from webapp.engine.errors import FORMAT_NAMES, UnreadableFile
 from webapp.pages import live, model_notice
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from webapp.engine.video import timecodes
+from webapp.engine import timecodes
 from webapp.pages.templatetags import overlays
 from webapp.review.models import Entry, Revision
 

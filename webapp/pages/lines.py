@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from pydantic import TypeAdapter, ValidationError
 
 from webapp.accounts.models import Membership, Role
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.errors import UnreadableFile
 from webapp.pages import line_replies
 from webapp.pages.access import team_view
 from webapp.review import actions, entries, faults, pictures

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
 from webapp.accounts.models import Membership, Role
-from webapp.engine import pretrained
+from webapp.engine.zoo import pretrained
 from webapp.pages import live
 from webapp.pages.access import team_view
 from webapp.pages.live import Fragment

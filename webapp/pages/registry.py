@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST, require_safe
 from webapp.accounts.models import Membership, Role
 from webapp.assets.quotas import OverQuota
 from webapp.detections import library
-from webapp.engine.model_files import ModelFileError
-from webapp.engine.samples.sample import DatasetError
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.zoo.model_files import ModelFileError
 from webapp.jobs.models import ACTIVE
 from webapp.pages import live, uploads
 from webapp.pages.access import team_view

@@ -17,12 +17,12 @@ from django.views.decorators.http import require_POST, require_safe
 from webapp.accounts.models import Membership, Role
 from webapp.assets import sending, store
 from webapp.datasets.models import DatasetVersion
-from webapp.engine import sandbox
-from webapp.engine.samples.sample import DatasetError
-from webapp.engine.studies import naming, report
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.runners import sandbox
+from webapp.engine.studies import letter_demo, report
 from webapp.engine.studies.catalogue import STUDIES
 from webapp.engine.training.settings import FEATURES
-from webapp.engine.unreadable import UnreadableFile
 from webapp.jobs.models import Queue, State
 from webapp.pages import live, uploads
 from webapp.pages.access import team_view
@@ -136,7 +136,7 @@ def name_letter(request: HttpRequest, membership: Membership, study_id: UUID) ->
         with uploads.received(request) as (path, _):
             if path is None:
                 return uploads.refusal("Draw a letter, or choose a picture of one.")
-            guesses = sandbox.call(naming.name, path, store.file(study.file))
+            guesses = sandbox.call(letter_demo.name, path, store.file(study.file))
     except (DatasetError, UnreadableFile) as error:
         return uploads.refusal(error)
     answers = [(FEATURES["glyphs"][feature], found) for feature, found in reversed(guesses.items())]

@@ -12,8 +12,8 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
-from webapp.engine import charts
-from webapp.engine.samples.sample import DatasetError
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.reporting import charts
 from webapp.engine.training.settings import CLASSIFIERS, FEATURES, MOST_SEED, MOST_WINDOWS, WINDOWS, Settings
 from webapp.jobs.models import Queue
 from webapp.pages import live

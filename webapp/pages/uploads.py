@@ -10,8 +10,8 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import reverse
 
 from webapp.assets import intake, store
-from webapp.engine.samples.bundles import LARGEST_FILE, MOST_ENTRIES
-from webapp.engine.samples.sample import DatasetError
+from webapp.engine.datasets.bundles import LARGEST_FILE, MOST_ENTRIES
+from webapp.engine.datasets.sample import DatasetError
 
 _LONGEST_LISTING = 300 * MOST_ENTRIES  # bytes
 

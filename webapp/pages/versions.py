@@ -16,11 +16,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
 from webapp.assets import sending, store
-from webapp.engine import charts, markup, sandbox, tryout
-from webapp.engine.samples import sealed
-from webapp.engine.samples.sample import DatasetError
+from webapp.engine.datasets import sealed
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.reporting import charts, tables
+from webapp.engine.runners import comparison, sandbox
 from webapp.engine.training.settings import MEASURES
-from webapp.engine.unreadable import UnreadableFile
 from webapp.jobs.models import Queue
 from webapp.pages import live, training, uploads
 from webapp.pages.access import team_view
@@ -74,7 +75,7 @@ def show(request: HttpRequest, membership: Membership, version_id: UUID) -> Http
         "measures": _measures([summary.get("measures", {}), summary.get("before", {})]),
         "roc": _roc([version]),
         "matrix": cells
-        and mark_safe(markup.matrix(cells, "?cell={}#cell".format if version.dataset_version else None)),
+        and mark_safe(tables.matrix(cells, "?cell={}#cell".format if version.dataset_version else None)),
         "cell": cell and {**cell, "samples": [samples[index] for index in cell["samples"] if index in samples]},
         "mistakes": [{**samples[each["sample"]], **each} for each in mistakes if each["sample"] in samples],
         **training.course(report),
@@ -159,7 +160,7 @@ def try_out(request: HttpRequest, membership: Membership, version_id: UUID) -> J
         with uploads.received(request) as (path, _):
             if path is None:
                 return uploads.refusal("Choose a picture first.")
-            jpeg, pages = sandbox.call(tryout.read, path, [models.files for models in choices])
+            jpeg, pages = sandbox.call(comparison.read, path, [models.files for models in choices])
     except (DatasetError, PresetUnavailable, UnreadableFile) as error:
         return uploads.refusal(error)
     sides = zip(("The team's models", f"With {version.title}"), pages, strict=True)

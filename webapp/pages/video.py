@@ -20,8 +20,8 @@ from webapp.assets.models import Asset, Proxy
 from webapp.assets.tasks import request_proxy
 from webapp.detections import sources, stored
 from webapp.detections.models import Line, Page, Run
+from webapp.engine.selection import Limits
 from webapp.engine.video import roles
-from webapp.engine.video.limits import Limits
 from webapp.jobs.models import State
 from webapp.pages import live
 from webapp.pages.access import team_view

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership, Team
-from webapp.engine.tryout import Files
+from webapp.engine.runners.comparison import Files
 from webapp.jobs import queue
 from webapp.registry import defaults, versions
 from webapp.registry.models import Activation, ModelVersion

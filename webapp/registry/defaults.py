@@ -5,7 +5,7 @@ import threading
 import time
 from contextlib import suppress
 
-from webapp.engine import presets, pretrained
+from webapp.engine.zoo import presets, pretrained
 
 logger = logging.getLogger(__name__)
 

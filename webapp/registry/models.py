@@ -5,11 +5,11 @@ from django.db import models
 from webapp.accounts.models import Record, Team, User
 from webapp.assets import store
 from webapp.datasets.models import DatasetVersion
-from webapp.engine.model_files import label
+from webapp.engine.errors import Readable
 from webapp.engine.studies.catalogue import STUDIES
 from webapp.engine.studies.findings import Findings
 from webapp.engine.training.settings import Settings
-from webapp.engine.unreadable import Readable
+from webapp.engine.zoo.model_files import label
 from webapp.jobs.models import Job
 
 PRESETS = ("auto", "pretrained", "builtin", "classic")

@@ -9,12 +9,12 @@ from webapp.accounts.models import Membership
 from webapp.assets import store
 from webapp.datasets import filling
 from webapp.datasets.models import DatasetVersion
-from webapp.engine.samples import sealed
-from webapp.engine.samples.sample import DatasetError
-from webapp.engine.studies import material
+from webapp.engine.datasets import sealed
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.studies import synthetic_data
 from webapp.engine.studies.catalogue import STUDIES
 from webapp.engine.studies.findings import Findings
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
 from webapp.jobs import queue
 from webapp.jobs.claims import Claim, JobFailed
@@ -61,7 +61,7 @@ def delete(study: Study, by: Membership) -> None:
 
 
 def work(claim: Claim) -> None:
-    from webapp.engine.studies import conduct  # only a trainer has need of scikit-learn
+    from webapp.engine.studies import runner  # only a trainer has need of scikit-learn
 
     study = Study.objects.filter(job=claim.job).select_related("dataset_version", "author", "job").first()
     if study is None:
@@ -77,7 +77,7 @@ def work(claim: Claim) -> None:
     try:
         version = study.dataset_version or _render(claim, study, monitor)
         with store.on_disk(version.file) as path, sealed.opened(path) as samples:
-            machines = conduct.run(samples, findings, monitor, seed=0)
+            machines = runner.run(samples, findings, monitor, seed=0)
     except DatasetError as error:
         raise JobFailed(str(error)) from error
     with claim.last_step():
@@ -90,7 +90,7 @@ def _render(claim: Claim, study: Study, monitor: Monitor) -> DatasetVersion:
     kind = STUDIES[study.name].kind
     monitor.begin("rendering", 0, 0.001)
     with store.scratch() as made:
-        sealed.write(made, material.samples(study.name, monitor), kind)
+        sealed.write(made, synthetic_data.samples(study.name, monitor), kind)
         version = filling.adopt(claim, made, f"Rendered {kind}", kind, study.author)
     with claim.step(0, resumable=False):
         Study.objects.filter(pk=study.pk).update(dataset_version=version)

@@ -11,9 +11,9 @@ from webapp.accounts.models import Membership
 from webapp.assets import store
 from webapp.datasets import curating
 from webapp.datasets.models import DatasetVersion
-from webapp.engine.samples import sealed
-from webapp.engine.samples.sample import DatasetError
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.datasets import sealed
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
 from webapp.jobs import queue
 from webapp.jobs.claims import Claim, JobFailed
@@ -62,8 +62,8 @@ def monitor_for(claim: Claim, save: Callable[[Monitor], object]) -> Monitor:
 
 
 def work(claim: Claim) -> None:
-    from webapp.engine.training import course  # only a trainer has need of scikit-learn
-    from webapp.engine.training.lesson import Lesson
+    from webapp.engine.training import trainer  # only a trainer has need of scikit-learn
+    from webapp.engine.training.context import Lesson
 
     training = Training.objects.select_related("dataset_version__dataset", "base", "author").get(job=claim.job)
     row, version, settings = (
@@ -77,7 +77,7 @@ def work(claim: Claim) -> None:
     base = versions.load(training.base.source)
     try:
         with store.on_disk(version.file) as path, sealed.opened(path) as samples:
-            trained = course.train(Lesson(samples, settings, base, monitor, curating.cache(version)))
+            trained = trainer.train(Lesson(samples, settings, base, monitor, curating.cache(version)))
     except DatasetError as error:
         raise JobFailed(str(error)) from error
     fields = {"notes": training.notes, "dataset_version": version, "summary": trained.summary, "report": trained.report}

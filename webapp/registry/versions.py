@@ -9,9 +9,11 @@ from django.db import transaction
 from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership, Team, User
 from webapp.assets import quotas, store
-from webapp.engine import model_checks, model_kinds, sandbox
-from webapp.engine.model_files import LARGEST, ModelFile, ModelFileError
-from webapp.engine.unreadable import Readable, UnreadableFile
+from webapp.engine.errors import Readable, UnreadableFile
+from webapp.engine.runners import sandbox
+from webapp.engine.training import upload_checks
+from webapp.engine.zoo import serialisation
+from webapp.engine.zoo.model_files import LARGEST, ModelFile, ModelFileError
 from webapp.jobs import queue
 from webapp.registry.models import ModelVersion
 
@@ -29,7 +31,7 @@ def stored(team: Team, author: User, file: ModelFile, **fields: Any) -> ModelVer
     """A version whose file is in the store. It is not one of the team's until it is `numbered`."""
     kind, name = file.kind_and_name
     about = {"kind": kind, "name": name[:100], "sha256": file.sha256, "size": len(file.content)}
-    version = ModelVersion(team=team, author=author, preset=model_kinds.own_preset(file), **about, **fields)
+    version = ModelVersion(team=team, author=author, preset=serialisation.own_preset(file), **about, **fields)
     store.write(version.file, file.content)
     return version
 
@@ -53,7 +55,7 @@ def upload(by: Membership, path: Path, name: str, notes: str = "") -> ModelVersi
         return known
     quotas.check(by.team, len(file.content))
     try:
-        summary = sandbox.call(model_checks.examine, file)
+        summary = sandbox.call(upload_checks.examine, file)
     except UnreadableFile as error:
         raise ModelFileError(f"{name} crashed when it was tried.") from error
     version = stored(by.team, by.user, file, notes=notes or f"Uploaded as {name}", summary=summary)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from pydantic import AfterValidator, BaseModel, Field
 
-from webapp.engine.page_markup import printable
+from webapp.engine.export.xml_formats import printable
 from webapp.engine.results import ROLES
 
 LONGEST_TEXT = 2000  # characters

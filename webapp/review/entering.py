@@ -13,7 +13,7 @@ from webapp.accounts import batches
 from webapp.detections import stored
 from webapp.detections.models import Line, Page, Run
 from webapp.engine import results
-from webapp.engine.matching import Places
+from webapp.engine.geometry.matching import Places
 from webapp.engine.video import splicing
 from webapp.jobs.claims import Claim
 from webapp.review import entries

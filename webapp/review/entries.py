@@ -9,7 +9,7 @@ from django.db.models import Count, Max, Min, OuterRef, QuerySet, Subquery
 
 from webapp.assets.models import Asset
 from webapp.detections.models import Page
-from webapp.engine import folding, results
+from webapp.engine import results, search_keys
 from webapp.jobs import queue
 from webapp.review.models import SHOWN, Entry, State, Summary, Wording
 
@@ -46,7 +46,7 @@ def prepared(entry: Entry) -> Entry:
     entry.rank = -confidence - entry.verifier_score if entry.state == State.MISSED else confidence
     is_findable = entry.is_shown and entry.text
     entry.plain, entry.folded = (
-        f" {form(entry.text)} " if is_findable else "" for form in (folding.plain, folding.folded)
+        f" {form(entry.text)} " if is_findable else "" for form in (search_keys.plain, search_keys.folded)
     )
     return entry
 

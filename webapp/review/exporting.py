@@ -10,12 +10,12 @@ from webapp.accounts import locks
 from webapp.assets import files, store
 from webapp.assets.models import Asset
 from webapp.detections import sources
-from webapp.engine import archives, page_markup
-from webapp.engine.exports import FORMATS, Detail
-from webapp.engine.pdf import searchable, text_layer
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.export import xml_formats, zip_stream
+from webapp.engine.export.formats import FORMATS, Detail
+from webapp.engine.export.pdf import searchable, text_layer
 from webapp.engine.results import FileResult
-from webapp.engine.sandbox import Sandbox
-from webapp.engine.unreadable import UnreadableFile
+from webapp.engine.runners.sandbox import Sandbox
 from webapp.review.results import file_result
 
 TYPES = {"pdf": "application/pdf", "annotated": "image/svg+xml"} | {
@@ -53,7 +53,7 @@ def files_of(
     else:
         numbers = [number for number, page in sources.pages_of(asset).items() if not page.error]
         for page in (result.pages[at] for at, number in enumerate(numbers) if page_number in (None, str(number))):
-            drawing = page_markup.annotated(page, store.file(files.preview(asset, page.number)).read_bytes())
+            drawing = xml_formats.annotated(page, store.file(files.preview(asset, page.number)).read_bytes())
             yield f"{stem}{f', page {page.number}' if asset.paged else ''} (annotated).svg", [drawing.encode()]
 
 
@@ -69,7 +69,7 @@ def _pdf(asset: Asset, result: FileResult) -> Iterator[bytes]:
 
 def archive(assets: Sequence[Asset], format_name: str) -> Iterator[bytes]:
     """A ZIP file. What could not be exported is listed in it."""
-    return archives.zipped(_under_distinct_names(_all_files(assets, format_name)))
+    return zip_stream.zipped(_under_distinct_names(_all_files(assets, format_name)))
 
 
 def _all_files(assets: Sequence[Asset], format_name: str) -> Iterator[File]:
@@ -83,7 +83,7 @@ def _all_files(assets: Sequence[Asset], format_name: str) -> Iterator[File]:
         except UnreadableFile as error:
             cause = str(error)
         if cause:
-            left_out.append(f"{page_markup.printable(asset.name)}: {cause}\n".encode())
+            left_out.append(f"{xml_formats.printable(asset.name)}: {cause}\n".encode())
     if left_out:
         yield "Not exported.txt", left_out
 
@@ -91,4 +91,4 @@ def _all_files(assets: Sequence[Asset], format_name: str) -> Iterator[File]:
 def _under_distinct_names(made: Iterable[File]) -> Iterator[File]:
     taken = set[str]()
     for name, pieces in made:
-        yield archives.unused(page_markup.printable(name), taken), pieces
+        yield zip_stream.unused(xml_formats.printable(name), taken), pieces

@@ -9,8 +9,10 @@ import numpy as np
 
 from webapp.assets.models import Asset
 from webapp.detections import sources, stored
-from webapp.engine import geometry, lines, results
-from webapp.engine.exports import Detail
+from webapp.engine import results
+from webapp.engine.export.formats import Detail
+from webapp.engine.geometry import quads
+from webapp.engine.ocr import line_builder
 from webapp.review import entries
 from webapp.review.models import CONFIRMED, Entry
 
@@ -66,7 +68,9 @@ def _words(entry: Entry, confidence: float) -> tuple[results.WordBox, ...]:
             for text, (own, polygon) in zip(texts, machine.words, strict=True)
         )
     corners = np.array(entry.polygon)
-    places = (lines.to_polygon(geometry.stretch(corners, *np.divide(text.span(), len(entry.text)))) for text in texts)
+    places = (
+        line_builder.to_polygon(quads.stretch(corners, *np.divide(text.span(), len(entry.text)))) for text in texts
+    )
     return tuple(results.WordBox(text[0], confidence, place) for text, place in zip(texts, places, strict=True))
 
 

@@ -14,7 +14,8 @@ import numpy as np
 from webapp.accounts import audit, batches, locks
 from webapp.accounts.models import Membership
 from webapp.assets.models import Asset
-from webapp.engine import geometry, lines
+from webapp.engine.geometry import quads
+from webapp.engine.ocr import line_builder
 from webapp.engine.results import Line, Polygon
 from webapp.review import conflicts, entries
 from webapp.review.changes import LONGEST_TEXT, Change, Seen
@@ -102,7 +103,7 @@ class Action:
             polygon = (
                 first.polygon
                 if first.path
-                else lines.to_polygon(geometry.enclose(corners, geometry.axes(corners[0])[0]))
+                else line_builder.to_polygon(quads.enclose(corners, quads.axes(corners[0])[0]))
             )
             text = first.text if first.text == other.text else f"{first.text} {other.text}".strip()[:LONGEST_TEXT]
             state = first.state if text == first.text else State.PENDING
@@ -246,8 +247,8 @@ class Action:
 def _in_reading_order(one: Entry, other: Entry) -> list[Entry]:
     """By time, unless they start together. Then the higher row goes first, and within a row the left line."""
     corners = np.array([one.polygon, other.polygon])
-    along, down = (corners[1].mean(axis=0) - corners[0].mean(axis=0)) @ geometry.axes(corners[0]).T
-    is_one_row = abs(down) < geometry.height(corners[0]) / 2
+    along, down = (corners[1].mean(axis=0) - corners[0].mean(axis=0)) @ quads.axes(corners[0]).T
+    is_one_row = abs(down) < quads.height(corners[0]) / 2
     lead = other.start - one.start
     if abs(lead) <= _TOGETHER_SECONDS:
         lead = along if is_one_row else down

@@ -10,13 +10,15 @@ from PIL import Image
 
 from webapp.accounts.models import Team
 from webapp.assets import files, store
-from webapp.engine import geometry, lines, stills
-from webapp.engine.documents import open_document
-from webapp.engine.picture import Picture
-from webapp.engine.samples import cutting
-from webapp.engine.samples.sample import CHARACTERS, NOT_TEXT, REGIONS, TEXT, DatasetError, Sample
-from webapp.engine.unreadable import UnreadableFile
-from webapp.engine.video import timecodes
+from webapp.engine import timecodes
+from webapp.engine.datasets import cropping
+from webapp.engine.datasets.sample import CHARACTERS, NOT_TEXT, REGIONS, TEXT, DatasetError, Sample
+from webapp.engine.errors import UnreadableFile
+from webapp.engine.geometry import quads
+from webapp.engine.media.documents import open_document
+from webapp.engine.media.pyramid import Picture
+from webapp.engine.ocr import line_builder
+from webapp.engine.runners import stills
 from webapp.review import entries, pictures
 from webapp.review.models import Check, Entry, State
 
@@ -37,11 +39,11 @@ def reviewed(team: Team, kind: str, tick: Tick) -> Iterator[Sample]:
         found = [(entry, corners, _label(entry, kind)) for entry, corners in placed]
         if kind == CHARACTERS:
             found = [
-                (entry, *cut) for entry, corners, text in found for cut in cutting.characters(picture, corners, text)
+                (entry, *cut) for entry, corners, text in found for cut in cropping.characters(picture, corners, text)
             ]
         if kind == REGIONS and ((first := placed[0][0]).asset_id, first.page) in checked and not first.asset.is_video:
             texts = [corners for entry, corners in placed if entry.is_shown]
-            found += [(first, *region) for region in cutting.regions(picture, texts, ())]
+            found += [(first, *region) for region in cropping.regions(picture, texts, ())]
         for entry, corners, label in found:
             is_empty = False
             yield Sample.cut(picture, corners, label, entry.asset.sha256, _origin(entry))
@@ -84,10 +86,10 @@ def _in_pictures(chosen: Sequence[Entry], tick: Tick) -> Iterator[tuple[Picture,
             else:
                 document = stack.enter_context(open_document(store.file(files.original(asset))))
                 picture, scale = Picture(document.page(found[0].page)), 1.0
-            inks = [(entry, scale * lines.ink_of(place)) for entry, place in zip(found, places, strict=True)]
-            inks = [(entry, ink) for entry, ink in inks if min(geometry.height(ink), geometry.length(ink)) >= 2]
+            inks = [(entry, scale * line_builder.ink_of(place)) for entry, place in zip(found, places, strict=True)]
+            inks = [(entry, ink) for entry, ink in inks if min(quads.height(ink), quads.length(ink)) >= 2]
             if inks:
                 yield (
                     picture,
-                    [(entry, cutting.fit_to_ink(picture, ink) if entry.is_shown else ink) for entry, ink in inks],
+                    [(entry, cropping.fit_to_ink(picture, ink) if entry.is_shown else ink) for entry, ink in inks],
                 )

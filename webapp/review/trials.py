@@ -6,7 +6,7 @@ from itertools import islice
 from django.db import transaction
 
 from webapp.accounts.models import Membership
-from webapp.engine.samples.sample import LINES, NOT_TEXT, REGIONS, TEXT, Sample
+from webapp.engine.datasets.sample import LINES, NOT_TEXT, REGIONS, TEXT, Sample
 from webapp.jobs import queue
 from webapp.jobs.claims import Claim
 from webapp.jobs.models import Queue
@@ -28,7 +28,7 @@ def start(version: ModelVersion, by: Membership) -> Trial:
 
 def work(claim: Claim) -> None:
     """Both models get each line in its reviewed box. Lines from a file that either was trained on are left out."""
-    from webapp.engine.training.course import source_mark
+    from webapp.engine.training.trainer import source_mark
 
     trial = Trial.objects.select_related("version", "against").get(job=claim.job)
     kind, seen = REGIONS if trial.version.kind == "verifier" else LINES, set()

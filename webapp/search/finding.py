@@ -10,7 +10,7 @@ from django.db.models.lookups import Contains
 from django.utils import timezone
 
 from webapp.accounts.models import Team
-from webapp.engine import folding
+from webapp.engine import search_keys
 from webapp.engine.results import ROLES
 from webapp.review.models import Entry
 
@@ -41,14 +41,14 @@ class Hit:
 
 
 def find(team: Team, query: Query, count: int, after: int | None = None) -> list[Hit]:
-    plain, folded = _fragment(folding.plain(query.text)), _fragment(folding.folded(query.text))
+    plain, folded = _fragment(search_keys.plain(query.text)), _fragment(search_keys.folded(query.text))
     if not plain.strip() or (query.kind == "image" and query.role):
         return []
     scope = _Scope(team, query)
     is_past_the_exact = after is not None and after < 0
     exact = [] if is_past_the_exact else scope.serials("plain", plain, after, count)
     near = []
-    if len(exact) < count and any(map(str.isalpha, folding.plain(query.text))):  # 100 is not like "look"
+    if len(exact) < count and any(map(str.isalpha, search_keys.plain(query.text))):  # 100 is not like "look"
         near = scope.serials(
             "folded", folded, -after if after and after < 0 else None, count - len(exact), without=plain
         )

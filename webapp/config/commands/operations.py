@@ -40,7 +40,7 @@ def import_folder(folder: Path, team: str) -> None:
     start_django()
     from webapp.assets.quotas import OverQuota
     from webapp.config import terminal
-    from webapp.engine.model_files import ModelFileError
+    from webapp.engine.zoo.model_files import ModelFileError
     from webapp.jobs import recovery
     from webapp.operations import importing
 

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 import click
 
 from webapp.config.threads import ONE_CORE
+from webapp.engine import timecodes
 from webapp.engine.results import ROLES
-from webapp.engine.video import timecodes
-from webapp.engine.video.limits import Limits, Region
+from webapp.engine.selection import Limits, Region
 
 if TYPE_CHECKING:
-    from webapp.engine.presets import Preset
+    from webapp.engine.zoo.presets import Preset
 
 _MODEL_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FORMATS = ("text", "jsonl", "csv", "srt", "vtt", "hocr", "alto", "pdf")
@@ -36,9 +36,9 @@ def chosen_preset(models: str, verifier: Path | None, reader: Path | None) -> It
     """Enter it before importing NumPy. A model's faults, then or within the block, end the command."""
     os.environ.update(ONE_CORE)
     from webapp.config.terminal import choose_preset
-    from webapp.engine.model_files import ModelFile, ModelFileError
-    from webapp.engine.model_kinds import own_preset
-    from webapp.engine.pretrained import Unavailable
+    from webapp.engine.zoo.model_files import ModelFile, ModelFileError
+    from webapp.engine.zoo.pretrained import Unavailable
+    from webapp.engine.zoo.serialisation import own_preset
 
     try:
         own = ModelFile.read(reader) if reader else None
@@ -128,8 +128,8 @@ def benchmark(
 ) -> None:
     """Report accuracy, time and memory on a folder with a labels.jsonl."""
     with chosen_preset(models, verifier, reader) as preset:
-        from webapp.engine.benchmark import measure
-        from webapp.engine.samples.sample import DatasetError
+        from webapp.engine.datasets.sample import DatasetError
+        from webapp.engine.evaluation.benchmark import measure
 
         try:
             click.echo(json.dumps(measure(folder, replace(preset, verifies=not without_verifier), first)))

@@ -18,7 +18,7 @@ _materials_option = click.option(
 
 @contextmanager
 def _recipe(out: Path) -> Iterator[None]:
-    from webapp.engine.recipe.materials import MissingMaterial
+    from webapp.engine.recipes.materials import MissingMaterial
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     out.mkdir(parents=True, exist_ok=True)
@@ -35,8 +35,8 @@ def _recipe(out: Path) -> Iterator[None]:
 @click.option("--seed", default=0, type=click.IntRange(0))
 def rebuild_models(materials: Path, out: Path, only: str | None, seed: int) -> None:
     """Train the shipped verifier and glyph reader again, on synthetic text."""
-    from webapp.engine.recipe import materials as sources
-    from webapp.engine.recipe import rebuild
+    from webapp.engine.recipes import materials as sources
+    from webapp.engine.recipes import rebuild
 
     with _recipe(out):
         sources.fetch(materials)
@@ -58,7 +58,7 @@ def rebuild_models(materials: Path, out: Path, only: str | None, seed: int) -> N
 def rebuild_line_reader(materials: Path, out: Path, rounds: int, seed: int) -> None:
     """Train the builtin line reader again, or go on from its checkpoint. Needs the `train` extra."""
     try:
-        from webapp.engine.recipe import line_reader
+        from webapp.engine.recipes import line_reader
     except ModuleNotFoundError as error:
         raise click.ClickException(f'{error}. Run `pip install ".[train]"` in a clone of Textsift.') from error
 

@@ -68,7 +68,7 @@ def serve(host: str, port: int, workers: int, trainers: int | None) -> None:
     """Start the web app and its workers."""
     start_django()
     from webapp.config import launcher
-    from webapp.engine.model_files import ModelFileError
+    from webapp.engine.zoo.model_files import ModelFileError
 
     try:
         listener = launcher.listen(host, port)

@@ -22,9 +22,9 @@ from webapp.engine.training.settings import (
 )
 
 if TYPE_CHECKING:
-    from webapp.engine.samples.sample import Sample
-    from webapp.engine.samples.sealed import Sealed
-    from webapp.engine.training.monitor import Monitor
+    from webapp.engine.datasets.sample import Sample
+    from webapp.engine.datasets.sealed import Sealed
+    from webapp.engine.training.progress import Monitor
 
 _DATASET = click.Path(exists=True, path_type=Path)
 
@@ -33,7 +33,7 @@ _DATASET = click.Path(exists=True, path_type=Path)
 def _monitor() -> Iterator["Monitor"]:
     """With a progress bar. A dataset's faults within the block end the command."""
     from webapp.config.terminal import monitor_with_a_bar
-    from webapp.engine.samples.sample import DatasetError
+    from webapp.engine.datasets.sample import DatasetError
 
     try:
         with monitor_with_a_bar() as monitor:
@@ -44,7 +44,7 @@ def _monitor() -> Iterator["Monitor"]:
 
 @contextmanager
 def _sealed(samples: Iterator["Sample"], kind: str) -> Iterator["Sealed"]:
-    from webapp.engine.samples import sealed
+    from webapp.engine.datasets import sealed
 
     with tempfile.TemporaryDirectory() as scratch:
         sealed.write(Path(scratch, "set.zip"), samples, kind)
@@ -53,7 +53,7 @@ def _sealed(samples: Iterator["Sample"], kind: str) -> Iterator["Sealed"]:
 
 
 def _imported(dataset: Path, kind: str, monitor: "Monitor") -> Iterator["Sample"]:
-    from webapp.engine.samples import bundles, importing
+    from webapp.engine.datasets import bundles, importing
 
     with bundles.opened(dataset) as bundle:
         monitor.begin("importing", 0, 1)
@@ -99,14 +99,14 @@ def train(
     import numpy  # noqa: F401  # before `chosen_preset` keeps it to one thread: a training has the machine to itself
 
     with chosen_preset(models if kind == "reader" else "classic", None, None) as preset, _monitor() as monitor:
-        from webapp.engine import presets
-        from webapp.engine.training import course
-        from webapp.engine.training.lesson import Lesson
+        from webapp.engine.training import trainer
+        from webapp.engine.training.context import Lesson
+        from webapp.engine.zoo import presets
 
         settings = Settings(kind, features, classifier, preset.name * (kind == "reader"), windows, seed)
         with _sealed(_imported(dataset, DATASET_KINDS[kind], monitor), DATASET_KINDS[kind]) as samples:
             base = preset.verifier if kind == "verifier" else preset.reader
-            trained = course.train(Lesson(samples, settings, base, monitor, threads=presets.cores()))
+            trained = trainer.train(Lesson(samples, settings, base, monitor, threads=presets.cores()))
     out.write_bytes(trained.file.content)
     shown = ("method", "samples", "count", "measures", "before", "seconds")
     click.echo(json.dumps({"model": str(trained.file), **{name: trained.summary.get(name) for name in shown}}))
@@ -120,16 +120,16 @@ def train(
 def study(name: str, dataset: Path | None, out: Path, seed: int) -> None:
     """Run one paper's experiments, and write report.html and results.json."""
     make_ready(out)
-    from webapp.engine.studies import conduct, material, report
+    from webapp.engine.studies import report, runner, synthetic_data
     from webapp.engine.studies.findings import Findings
 
     findings, kind = Findings(name, is_rendered=dataset is None), STUDIES[name].kind
     with _monitor() as monitor:
         monitor.begin("rendering", 0, 1)
         with _sealed(
-            _imported(dataset, kind, monitor) if dataset else material.samples(name, monitor), kind
+            _imported(dataset, kind, monitor) if dataset else synthetic_data.samples(name, monitor), kind
         ) as samples:
-            conduct.run(samples, findings, monitor, seed)
+            runner.run(samples, findings, monitor, seed)
     (out / "report.html").write_text(report.page(findings), "utf-8")
     (out / "results.json").write_text(report.results(findings), "utf-8")
     click.echo("\n".join(findings.notes), err=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from webapp.engine.samples.sample import to_png
+from webapp.engine.datasets.sample import to_png
 from webapp.engine.training.settings import Settings
 
 Row = dict[str, Any]

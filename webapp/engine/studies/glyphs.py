@@ -9,11 +9,11 @@ from functools import lru_cache
 import numpy as np
 
 from recognizer.glyphs import isolated
-from webapp.engine.samples.sealed import Sealed
-from webapp.engine.studies import material
+from webapp.engine.datasets.sealed import Sealed
+from webapp.engine.studies import synthetic_data
 from webapp.engine.studies.findings import Findings
-from webapp.engine.training import folds, glyphs, reports
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.training import evaluation, folds, glyphs
+from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
 
 FEW_FONTS = 47  # the paper's first set
@@ -100,8 +100,8 @@ class _Bench:
         scores = glyphs.cross_validate(settings.classifier, features, classes, split, settings.seed, self._monitor)
         labels, given = alphabet[classes].tolist(), alphabet[scores.argmax(axis=1)].tolist()
         measures, cells = (
-            reports.measures(labels, given),
-            reports.confusion(list(zip(indexes.tolist(), labels, given, strict=True))),
+            evaluation.measures(labels, given),
+            evaluation.confusion(list(zip(indexes.tolist(), labels, given, strict=True))),
         )
         count = trained_on or settings.most_of_each
         more = {
@@ -109,7 +109,7 @@ class _Bench:
             "samples_of_each": count,
             "characters": len(alphabet),
             "seconds": round(time.monotonic() - started),
-            "confused": reports.most_confused(cells),
+            "confused": evaluation.most_confused(cells),
         }
         saved = replace(settings, most_of_each=count)
         row = self._findings.add(part, saved, 1 - measures["accuracy"], **measures, **more)
@@ -138,10 +138,9 @@ def _note(samples: Sealed, findings: Findings, available: int, most: int) -> Non
     sources = set(samples.sources)
     if findings.is_rendered:
         findings.notes.append(f"Rendered from {available} fonts of {len(sources)} families.")
-        if available < material.FONTS:
-            findings.notes.append(
-                f"Only {available} usable fonts are installed; the paper had {material.FONTS}. {material.MORE_FONTS}"
-            )
+        if available < synthetic_data.FONTS:
+            shortage = f"Only {available} usable fonts are installed; the paper had {synthetic_data.FONTS}."
+            findings.notes.append(f"{shortage} {synthetic_data.MORE_FONTS}")
     else:
         findings.notes.append(
             f"{len(samples):,} samples from {len(sources):,} sources. Up to {most} of each character are used."

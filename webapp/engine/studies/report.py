@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from statistics import fmean
 
-from webapp.engine import charts, markup
-from webapp.engine.folders import FRONT_END
+from webapp.engine.paths import FRONT_END
+from webapp.engine.reporting import charts, tables
 from webapp.engine.studies import published
 from webapp.engine.studies.catalogue import STUDIES
 from webapp.engine.studies.findings import Findings, Row
@@ -35,7 +35,7 @@ def page(findings: Findings) -> str:
         f'<section class="panel stack"><h2>{escape(title)}</h2>{html}</section>' for title, html in sections(findings)
     )
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{listing.title}</title>'
-    top = f"<h1>{listing.title}</h1>{markup.paragraph(listing.about)}"
+    top = f"<h1>{listing.title}</h1>{tables.paragraph(listing.about)}"
     return f'<!doctype html><html lang="en">{head}<style>{style}</style><main class="broad">{top}{body}</main></html>\n'
 
 
@@ -45,7 +45,7 @@ def results(findings: Findings) -> str:
 
 def sections(findings: Findings, button: Button = lambda number, html: html) -> list[Section]:
     writer = _Writer(findings, button)
-    found = [("Material", "".join(map(markup.paragraph, findings.notes)) + writer.pictures("features"))]
+    found = [("Material", "".join(map(tables.paragraph, findings.notes)) + writer.pictures("features"))]
     found += {"verifier": writer.verifier, "glyphs": writer.glyphs, "rotation": writer.rotation}[findings.study]()
     return [(title, html) for title, html in found if html]
 
@@ -81,7 +81,7 @@ class _Writer:
     def _figure(self, row: Row, field: str, rivals: Sequence[Row] = ()) -> str:
         is_best = rivals and row["error"] <= min(each["error"] for each in rivals)
         return self._button(
-            row["number"], f"<b>{markup.percent(row[field])}</b>" if is_best else markup.percent(row[field])
+            row["number"], f"<b>{tables.percent(row[field])}</b>" if is_best else tables.percent(row[field])
         )
 
     def _sweep(
@@ -93,12 +93,12 @@ class _Writer:
             [curve, *(self._figure(cells[curve, m], field) if (curve, m) in cells else "" for m in marks)]
             for curve in curves
         ]
-        return charts.lines(curves, titles[0], titles[1], percent=True, marks=names) + markup.table(
+        return charts.lines(curves, titles[0], titles[1], percent=True, marks=names) + tables.table(
             [titles[1], *names], body
         )
 
     def pictures(self, part: str) -> str:
-        html = "".join(markup.picture(each) for each in self._findings.pictures if each["part"] == part)
+        html = "".join(tables.picture(each) for each in self._findings.pictures if each["part"] == part)
         return html and f'<div class="columns">{html}</div>'
 
     def verifier(self) -> Iterator[Section]:
@@ -111,15 +111,15 @@ class _Writer:
             errors = [
                 self._figure(row, "error", honest),
                 self._figure(other, "error") if other else "",
-                markup.percent(published.WINDOW_ERRORS.get(key)),
+                tables.percent(published.WINDOW_ERRORS.get(key)),
             ]
             times = [f"{row['seconds']:.0f} s", f"{row['microseconds_a_window']:.0f} µs"]
             body.append(
                 [
                     *_names(row),
                     *errors,
-                    markup.percent(row["region_precision"]),
-                    markup.percent(row["region_recall"]),
+                    tables.percent(row["region_precision"]),
+                    tables.percent(row["region_recall"]),
                     *times,
                 ]
             )
@@ -140,13 +140,13 @@ class _Writer:
                 "split puts windows of one picture, and even of one line, on both sides, and so it flatters. The "
                 "regions are those of the split by source."
             )
-            yield "Features and classifiers", markup.paragraph(about) + markup.table(heads, body)
+            yield "Features and classifiers", tables.paragraph(about) + tables.table(heads, body)
         if swept:
             about = "The training set keeps its size while its classes grow unequal. The test stays the same. "
             figures = self._sweep(
                 swept, "ratio", "error", ratio_name, ("Text to the rest, in training", "Window error")
             )
-            yield "Unequal classes", markup.paragraph(about + _verdict(swept)) + figures
+            yield "Unequal classes", tables.paragraph(about + _verdict(swept)) + figures
 
     def glyphs(self) -> Iterator[Section]:
         unit = "fonts" if self._findings.is_rendered else "samples of each"
@@ -169,10 +169,10 @@ class _Writer:
         for row in rows:
             paper = published.ACCURACIES.get((row["fonts"], row["feature"], row["classifier"]))
             beside = (
-                f" <small>paper {markup.percent(paper)}</small>" if paper and row["part"].startswith("capitals") else ""
+                f" <small>paper {tables.percent(paper)}</small>" if paper and row["part"].startswith("capitals") else ""
             )
             body.setdefault(_name(row, "feature"), []).append(self._figure(row, "accuracy", rows) + beside)
-        return markup.table(
+        return tables.table(
             ["Feature", *(_NAMES[name] for name in classifiers)], [[name, *cells] for name, cells in body.items()]
         )
 
@@ -180,14 +180,14 @@ class _Writer:
         names = ("accuracy", "precision", "recall", "f1", "f2", "kappa")
         body = [[*_names(row), *(f"{row[name]:.3f}" for name in names), _confused(row)] for row in rows]
         html = f"<p>Most confused by the best: {_confused(min(rows, key=lambda row: row['error']))}</p>"
-        html += markup.folded(
+        html += tables.folded(
             "All measures",
-            markup.table(["Feature", "Classifier", *(MEASURES[name] for name in names), "Most confused"], body),
+            tables.table(["Feature", "Classifier", *(MEASURES[name] for name in names), "Most confused"], body),
         )
         for each in (each for each in self._findings.matrices if each["part"] == part):
             whose = "the best" if each["why"] == "best" else "the paper's method"
-            html += markup.folded(
-                f"Confusion matrix of {whose}: {each['settings']}", markup.matrix(each["cells"], most=62)
+            html += tables.folded(
+                f"Confusion matrix of {whose}: {each['settings']}", tables.matrix(each["cells"], most=62)
             )
         return html
 
@@ -210,15 +210,15 @@ class _Writer:
                         *_names(row),
                         self._figure(row, "accuracy", rows),
                         f"{row['right']} of {row['letters']}",
-                        markup.percent(row["nearest"]),
+                        tables.percent(row["nearest"]),
                         str(row["false_acceptances"]),
                         f"{row['specificity']:.2%}",
-                        markup.percent(row["non_letters_accepted"]),
+                        tables.percent(row["non_letters_accepted"]),
                         _confused(row),
                     ]
                     for row in rows
                 ]
-                yield title, markup.paragraph(about) + markup.table(heads, body) + _why_not(rows)
+                yield title, tables.paragraph(about) + tables.table(heads, body) + _why_not(rows)
         if noisy := self._part("noise"):
             yield (
                 "Noise",
@@ -230,7 +230,7 @@ class _Writer:
 def _why_not(rows: Sequence[Row]) -> str:
     if not any(row["part"] == "trained" and row["false_acceptances"] for row in rows):
         return ""
-    return markup.paragraph(
+    return tables.paragraph(
         "Why not all: the paper trains each machine against non-letters alone, so nothing tells it to refuse another "
         "letter, and letters with much the same sums of ink accept each other. The last column names them."
     )

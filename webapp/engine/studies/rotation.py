@@ -8,15 +8,15 @@ import numpy as np
 
 from recognizer.glyphs import fitting, isolated, rotation
 from recognizer.glyphs.classifiers import LetterSvms
-from webapp.engine.model_files import ModelFile
-from webapp.engine.samples.sample import DatasetError
-from webapp.engine.samples.sealed import Sealed
-from webapp.engine.studies import naming
+from webapp.engine.datasets.sample import DatasetError
+from webapp.engine.datasets.sealed import Sealed
+from webapp.engine.studies import letter_demo
 from webapp.engine.studies.findings import Findings
 from webapp.engine.studies.glyphs import capitals_of
-from webapp.engine.training import reports
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.training import evaluation
+from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
+from webapp.engine.zoo.model_files import ModelFile
 
 FEATURES, CLASSIFIERS = ("ten", "eight", "invariant"), ("lone-svms", "rival-svms")
 NOISES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3)  # shares of the pixels that are flipped
@@ -82,7 +82,7 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
             for p in (letters.pictures, scribbles[_NON_LETTERS:])
         )
         is_own, best = np.arange(len(alphabet)) == letters.classes[:, None], scores.argmax(axis=1)
-        named = [alphabet[at] if row[at] >= 0 else reports.NOTHING for at, row in zip(best, scores, strict=True)]
+        named = [alphabet[at] if row[at] >= 0 else evaluation.NOTHING for at, row in zip(best, scores, strict=True)]
         pairs = [(0, alphabet[at], name) for at, name in zip(letters.classes, named, strict=True)]
         mistakes, false = sum(label != given for _, label, given in pairs), int((scores[~is_own] >= 0).sum())
         figures = {
@@ -93,7 +93,7 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
             "false_acceptances": false,
             "specificity": 1 - false / (~is_own).sum(),
             "non_letters_accepted": (others >= 0).any(axis=1).mean(),
-            "confused": reports.most_confused(reports.confusion(pairs)),
+            "confused": evaluation.most_confused(evaluation.confusion(pairs)),
         }
         findings.add(part, settings, mistakes / len(pairs), **figures, **more)
 
@@ -116,7 +116,7 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
         if unseen:
             measure("many", namers[feature], settings, tests["fonts"], noise=None, trained_on=len(many))
     _show_look_alikes(seen, alphabet, findings)
-    return naming.pack(alphabet, namers)
+    return letter_demo.pack(alphabet, namers)
 
 
 def _show_look_alikes(seen: _Letters, alphabet: str, findings: Findings) -> None:

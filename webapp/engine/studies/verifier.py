@@ -9,11 +9,11 @@ from verifier import features, training
 from verifier.candidates import strips
 from verifier.classifiers import Mlp, Svm
 from verifier.confidence import Regions
-from webapp.engine.samples.sample import NOT_TEXT, TEXT, DatasetError
-from webapp.engine.samples.sealed import Sealed
+from webapp.engine.datasets.sample import NOT_TEXT, TEXT, DatasetError
+from webapp.engine.datasets.sealed import Sealed
 from webapp.engine.studies.findings import Findings
-from webapp.engine.training import folds, reports, verifiers
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.training import evaluation, folds, verifiers
+from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import CLASSIFIERS, FEATURES, Settings
 
 WINDOWS, SWEPT_WINDOWS = training.MOST_EXACT, 7000  # to train on
@@ -68,7 +68,7 @@ class _Feature:
         each = (time.monotonic() - fitted_at) / len(tested)
         missed, false = 1 - accepted[outside.is_text].mean(), accepted[~outside.is_text].mean()
         given = [TEXT if confidence >= 0 else NOT_TEXT for confidence in self._regions.confidences(model)]
-        by_region = reports.measures(self._labels, given, TEXT)
+        by_region = evaluation.measures(self._labels, given, TEXT)
         return {
             **{"error": (missed + false) / 2, "missed": missed, "false": false, "windows": len(trained)},
             **{f"region_{name}": by_region[name] for name in ("precision", "recall")},

@@ -9,12 +9,12 @@ import numpy as np
 from recognizer.glyphs import augmentation, fitting, isolated, rotation
 from recognizer.glyphs.custom_reader import TaughtGlyphs, TaughtReader, advantage
 from verifier.ml.mlp import log_softmax
-from webapp.engine import model_kinds
-from webapp.engine.model_files import ModelFile
-from webapp.engine.samples.sample import Sample
-from webapp.engine.training import folds, rehearsal, reports
-from webapp.engine.training.lesson import Arrays, Learnt, Lesson
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.datasets.sample import Sample
+from webapp.engine.training import evaluation, folds, replay
+from webapp.engine.training.context import Arrays, Learnt, Lesson
+from webapp.engine.training.progress import Monitor
+from webapp.engine.zoo import serialisation
+from webapp.engine.zoo.model_files import ModelFile
 
 _WANTED, _MOST_COPIES, _MISCUTS = 7500, 8, 0.3  # glyphs, with their worn copies; wrong cuts for each of them
 _MOST_FOR_AN_SVM, _MOST_FOR_A_TREE, _MOST = 9000, 20_000, 60_000  # glyphs; an SVM's fit holds every pair's kernel value
@@ -48,7 +48,7 @@ def train(lesson: Lesson) -> Learnt:
 
     monitor.begin("fitting", 0.55, 0.8)
     classifier = fitting.fit(settings.classifier, features, classes, settings.seed, monitor.epoch)
-    shipped = model_kinds.load_glyph_reader(lesson.base)
+    shipped = serialisation.load_glyph_reader(lesson.base)
     sharpness = _sharpness(scores, classes[part])
     taught = TaughtGlyphs(alphabet, settings.features, classifier, sharpness, found["extents"], shipped, shipped.words)
     monitor.begin("rehearsing", 0.8, 0.95)
@@ -57,7 +57,7 @@ def train(lesson: Lesson) -> Learnt:
     method += f" picked evenly from {len(samples.trained):,}" * (len(chosen) < len(samples.trained))
     method += f"; with worn and wrongly cut copies, {len(classes):,}. "
     method += "Lines that it reads less surely than the shipped glyph reader stay with that."
-    return Learnt(method, partial(model_kinds.pack_taught_reader, reader, settings.classifier))
+    return Learnt(method, partial(serialisation.pack_taught_reader, reader, settings.classifier))
 
 
 def most_glyphs(classifier: str) -> int:
@@ -136,7 +136,7 @@ def _sharpness(scores: np.ndarray, classes: np.ndarray) -> float:
 def _handicap(taught: TaughtGlyphs, monitor: Monitor) -> float:
     """From ordinary lines that the shipped reader has right, and the team's classifier has wrong."""
     threats = []
-    for line in monitor.through(rehearsal.lines()[:_REHEARSED]):
+    for line in monitor.through(replay.lines()[:_REHEARSED]):
         (usual,) = taught.shipped.read([line.region])
         if line.label and usual.text == line.label and (own := taught.read([line.region])[0]).text != line.label:
             threats.append(advantage(own, usual))
@@ -144,15 +144,15 @@ def _handicap(taught: TaughtGlyphs, monitor: Monitor) -> float:
     return max([_LEAST_HANDICAP, *sorted(threats, reverse=True)[allowed:]])
 
 
-def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> reports.Report:
+def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> evaluation.Report:
     """Each glyph by itself, at its size in its box. The ROC is that of every character against the rest."""
-    taught = model_kinds.load_taught_reader(file).taught
+    taught = serialisation.load_taught_reader(file).taught
     pictures, rows = isolated.normalise([isolated.ink_of(sample.region) for sample in samples])
     chances = np.exp(log_softmax(taught.placed(taught.classify(pictures)[:, :-1], isolated.in_box(rows))))
     outcomes = [
-        reports.Outcome(index, sample.label, taught.alphabet[row.argmax()], round(float(row.max()), 3))
+        evaluation.Outcome(index, sample.label, taught.alphabet[row.argmax()], round(float(row.max()), 3))
         for index, sample, row in zip(indexes, samples, chances, strict=True)
     ]
-    return reports.of_classes(
+    return evaluation.of_classes(
         outcomes, np.array([[sample.label] for sample in samples]) == np.array([*taught.alphabet]), chances
     )

@@ -13,11 +13,11 @@ from recognizer.ctc.adapter import Adapter, with_neighbours
 from recognizer.ctc.reader import LineReader
 from recognizer.inference import Network
 from verifier.ml import mlp_training
-from webapp.engine import model_kinds
-from webapp.engine.model_files import NETWORK, ModelFile
-from webapp.engine.samples.sample import DatasetError, Sample
-from webapp.engine.training import rehearsal, reports
-from webapp.engine.training.lesson import Arrays, Learnt, Lesson
+from webapp.engine.datasets.sample import DatasetError, Sample
+from webapp.engine.training import evaluation, replay
+from webapp.engine.training.context import Arrays, Learnt, Lesson
+from webapp.engine.zoo import serialisation
+from webapp.engine.zoo.model_files import NETWORK, ModelFile
 
 MOST_LINES = 4000
 _VIEWS, _MOST_VIEWS = 480, 6  # of all lines, and of one; each view is in a box that is off as a locator's is
@@ -31,7 +31,7 @@ def train(lesson: Lesson) -> Learnt:
     base, monitor, seed = lesson.base, lesson.monitor, lesson.settings.seed
     with base.open("lines") as (_, parts):
         network = _with_features(bytes(parts[NETWORK]))
-    reader = replace(model_kinds.load_line_reader(base, 1), network=Network(network, lesson.threads))
+    reader = replace(serialisation.load_line_reader(base, 1), network=Network(network, lesson.threads))
     chosen = np.random.default_rng(seed).permutation(lesson.samples.trained)[:MOST_LINES].tolist()
     monitor.begin("extracting features", 0, 0.7)
     columns = lesson.features(("columns", base.sha256, seed), lambda: _columns(lesson, reader, chosen))
@@ -50,7 +50,7 @@ def train(lesson: Lesson) -> Learnt:
     method = f"An MLP over the columns of {base}, on {len(chosen):,} lines"
     method += f" picked at random from {len(lesson.samples.trained):,}" * (len(chosen) < len(lesson.samples.trained))
     method += ". It overrules the network only in columns like those that the network had wrong."
-    return Learnt(method, partial(model_kinds.pack_adapted_reader, base, network, adapted, lesson.settings.models))
+    return Learnt(method, partial(serialisation.pack_adapted_reader, base, network, adapted, lesson.settings.models))
 
 
 def _with_features(network: bytes) -> bytes:
@@ -63,7 +63,7 @@ def _with_features(network: bytes) -> bytes:
 
 def _columns(lesson: Lesson, reader: LineReader, chosen: list[int]) -> Arrays:
     """The features and target of each column: of the lines, and of the rehearsal, which is all left to the network."""
-    random, rehearsed = np.random.default_rng(lesson.settings.seed), rehearsal.lines()
+    random, rehearsed = np.random.default_rng(lesson.settings.seed), replay.lines()
     views = [*chosen * int(np.clip(round(_VIEWS / len(chosen)), 1, _MOST_VIEWS)), *[None] * len(rehearsed)]
     codes = {character: code for code, character in enumerate(reader.classes)}
     features, targets = [], []
@@ -105,16 +105,18 @@ def _as_located(region: Region, random: np.random.Generator) -> Region:
     return Region(region.pixels, corners + moves)
 
 
-def outcomes(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> list[reports.Outcome]:
+def outcomes(
+    file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int
+) -> list[evaluation.Outcome]:
     """With any kind of reader."""
-    readings = model_kinds.load_reader(file, threads)[0].read([sample.region for sample in samples])
+    readings = serialisation.load_reader(file, threads)[0].read([sample.region for sample in samples])
     return [
-        reports.Outcome(
+        evaluation.Outcome(
             index, sample.label, reading.text, round(min((c.confidence for c in reading.characters), default=0), 3)
         )
         for index, sample, reading in zip(indexes, samples, readings, strict=True)
     ]
 
 
-def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> reports.Report:
-    return reports.of_lines(outcomes(file, samples, indexes, threads))
+def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> evaluation.Report:
+    return evaluation.of_lines(outcomes(file, samples, indexes, threads))

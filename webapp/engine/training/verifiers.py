@@ -11,14 +11,14 @@ from sklearn.linear_model import LogisticRegression
 from verifier import training
 from verifier.candidates import strips
 from verifier.confidence import Regions, TextureVerifier, region_chance
-from webapp.engine import model_kinds
-from webapp.engine.model_files import ModelFile
-from webapp.engine.samples.sample import NOT_TEXT, TEXT, Sample
-from webapp.engine.samples.sealed import Sealed
-from webapp.engine.training import folds, rehearsal, reports
-from webapp.engine.training.lesson import Arrays, Learnt, Lesson
-from webapp.engine.training.monitor import Monitor
+from webapp.engine.datasets.sample import NOT_TEXT, TEXT, Sample
+from webapp.engine.datasets.sealed import Sealed
+from webapp.engine.training import evaluation, folds, replay
+from webapp.engine.training.context import Arrays, Learnt, Lesson
+from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
+from webapp.engine.zoo import serialisation
+from webapp.engine.zoo.model_files import ModelFile
 
 _MOST_OF_A_REGION = 13  # windows
 _FEWEST_REHEARSED, _REHEARSAL_SOURCES = 3000, 40
@@ -33,7 +33,7 @@ def train(lesson: Lesson) -> Learnt:
     key = "windows", feature, settings.windows, settings.ratio, settings.seed
     fitted_on, set_aside = _parts(samples)
     own = lesson.features(key, lambda: windows_of(samples, fitted_on, settings, monitor))
-    rehearsed, truth = rehearsal.windows(feature)
+    rehearsed, truth = replay.windows(feature)
     count = max(_ENOUGH_ALONE - len(own["windows"]), _FEWEST_REHEARSED)
     windows = np.concatenate([own["windows"], rehearsed[:count].astype(np.float16)])
     is_text = np.r_[np.array(samples.labels)[own["samples"]] == TEXT, truth[:count]]
@@ -47,7 +47,7 @@ def train(lesson: Lesson) -> Learnt:
         confidences = [region_chance(verifier.confidences(strips(*samples[index].region))) for index in set_aside]
         verifier = calibrated(verifier, np.array(confidences), np.array(samples.labels)[set_aside] == TEXT)
     method = f"{fitted.method} Of those, {len(truth[:count]):,} are synthetic ones like those of the shipped verifier."
-    return Learnt(method, partial(model_kinds.pack_verifier, verifier))
+    return Learnt(method, partial(serialisation.pack_verifier, verifier))
 
 
 def fit(
@@ -101,14 +101,16 @@ def windows_of(samples: Sealed, regions: Sequence[int], settings: Settings, moni
 
 def chances(file: ModelFile, samples: Sequence[Sample]) -> list[float]:
     """That each is text, as the pipeline would score it."""
-    verifier = model_kinds.load_verifier(file)
+    verifier = serialisation.load_verifier(file)
     return [region_chance(verifier.verify(strips(*sample.region)).tolist()) for sample in samples]
 
 
-def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> reports.Report:
+def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> evaluation.Report:
     scores = chances(file, samples)
     outcomes = [
-        reports.Outcome(index, sample.label, TEXT if score >= 0.5 else NOT_TEXT, round(max(score, 1 - score), 3))
+        evaluation.Outcome(index, sample.label, TEXT if score >= 0.5 else NOT_TEXT, round(max(score, 1 - score), 3))
         for index, sample, score in zip(indexes, samples, scores, strict=True)
     ]
-    return reports.of_classes(outcomes, np.array([sample.label == TEXT for sample in samples]), np.array(scores), TEXT)
+    return evaluation.of_classes(
+        outcomes, np.array([sample.label == TEXT for sample in samples]), np.array(scores), TEXT
+    )

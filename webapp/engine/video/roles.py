@@ -8,10 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from webapp.engine import geometry
+from webapp.engine.geometry import quads, rects
 from webapp.engine.results import Glyph, Line, Span
-from webapp.engine.video import boxes, votes
-from webapp.engine.video.showings import Showing, families, joined, merged
+from webapp.engine.video import voting
+from webapp.engine.video.merging import Showing, families, joined, merged
 
 _LEVEL = 0.05  # sine of the angle
 _ROLL = 3  # line heights that credits rise, at least
@@ -33,8 +33,8 @@ _SPOKEN = re.compile(rf"{_SENTENCE.pattern}|\b[a-z]+ [a-z]+\b")
 def by_its_movement(line: Line, *, in_the_picture: bool) -> Line:
     """`caption` for whatever seems to be laid over the picture and stands still. It may yet prove a subtitle."""
     corners = np.array(line.polygon)
-    (_, slope), height = geometry.axes(corners)[0], geometry.height(corners)
-    role = "scene" if in_the_picture or abs(slope) > _LEVEL + 0.2 * height / geometry.length(corners) else "caption"
+    (_, slope), height = quads.axes(corners)[0], quads.height(corners)
+    role = "scene" if in_the_picture or abs(slope) > _LEVEL + 0.2 * height / quads.length(corners) else "caption"
     if not line.path:
         return replace(line, role=role)
     times, across, down = np.array(line.path).T
@@ -90,7 +90,7 @@ def _is_a_scrap(line: Line, read: Span) -> bool:
     """A flicker, a shape that passes for a letter, or a jumble."""
     letters, confidence = sum(map(str.isalnum, line.text)), line.confidence or 0
     briefest = {"subtitle": 0.0, "scene": _BRIEFEST_SCENE}.get(line.role, _BRIEFEST_OTHER)
-    is_jumbled = confidence < _JUMBLED and votes.is_poor(line) and line.role != "subtitle"  # whose times still serve
+    is_jumbled = confidence < _JUMBLED and voting.is_poor(line) and line.role != "subtitle"  # whose times still serve
     is_brief = line.end - line.start < min(briefest, read[1] - read[0] - 1e-3)
     return is_brief or is_jumbled or (letters < 2 and confidence < _LONE_LETTER)
 
@@ -103,8 +103,8 @@ def _logos(showings: Sequence[Showing], total: float) -> tuple[list[Showing], li
         return each.line.role in ("caption", "scene") and not (left < x < right and top < y < bottom)
 
     def belong(one: Showing, other: Showing) -> bool:
-        is_alike = votes.are_alike(one.line, other.line) or votes.overlap(one.line, other.line)
-        return boxes.meet(one.box, other.box) and is_alike and not votes.are_twins(one.line, other.line)
+        is_alike = voting.are_alike(one.line, other.line) or voting.overlap(one.line, other.line)
+        return rects.meet(one.box, other.box) and is_alike and not voting.are_twins(one.line, other.line)
 
     logos, taken = [], set()
     needed = min(_LOGO_SECONDS, max(_LOGO_SHARE * total, min(0.9 * total, _LONGEST_CUE)))
@@ -116,7 +116,7 @@ def _logos(showings: Sequence[Showing], total: float) -> tuple[list[Showing], li
 
     def is_a_piece(each: Showing) -> bool:
         return any(
-            boxes.share_in(each.box, boxes.grown(logo.box, logo.height, 2)) > 0.7
+            rects.share_in(each.box, rects.grown(logo.box, logo.height, 2)) > 0.7
             and logo.line.start <= each.line.start < logo.line.end
             and each.height < 2 * logo.height
             and not _is_speech([each])
@@ -130,7 +130,9 @@ def _is_speech(family: Sequence[Showing]) -> bool:
     """Short cues that differ by a word are alike, but no logo. A misread logo is seldom read surely."""
     if not _is_centred(family[0]) or not all(map(_is_brief, family)):
         return False
-    return _is_spoken(family) or not any(votes.is_poor(each.line) or _ADDRESS.search(each.line.text) for each in family)
+    return _is_spoken(family) or not any(
+        voting.is_poor(each.line) or _ADDRESS.search(each.line.text) for each in family
+    )
 
 
 def _subtitles(showings: Sequence[Showing]) -> list[Showing]:
@@ -166,7 +168,7 @@ def _places(showings: Sequence[Showing]) -> list[list[Showing]]:
 
 def _stands(each: Showing) -> bool:
     """Whether it is level, and overlaid as far as its movement tells. A cue may well last just one shot."""
-    is_level = abs(geometry.axes(np.array(each.line.polygon))[0, 1]) < 3 * _LEVEL
+    is_level = abs(quads.axes(np.array(each.line.polygon))[0, 1]) < 3 * _LEVEL
     return each.line.role == "caption" or (each.line.role == "scene" and not each.line.path and is_level)
 
 
@@ -183,7 +185,7 @@ def _is_brief(each: Showing) -> bool:
 
 
 def _turns(family: Sequence[Showing]) -> int:
-    return 1 + sum(votes.differ(one.line, other.line) for one, other in pairwise(family))
+    return 1 + sum(voting.differ(one.line, other.line) for one, other in pairwise(family))
 
 
 def _is_spoken(family: Sequence[Showing]) -> bool:
@@ -209,5 +211,5 @@ def _is_sized_like(each: Showing, others: Sequence[Showing]) -> bool:
 
 
 def _share_a_cue(one: Showing, other: Showing) -> bool:
-    near = boxes.area(boxes.common(one.box, boxes.grown(other.box, 3 * other.height, 1.5 * other.height)))
+    near = rects.area(rects.common(one.box, rects.grown(other.box, 3 * other.height, 1.5 * other.height)))
     return bool(near) and abs(one.line.end - other.line.end) < 0.2 and _is_sized_like(one, [other])

@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from webapp.engine.geometry import rects
+from webapp.engine.media.container import Bookmark, open_container
+from webapp.engine.media.decoder import Video
 from webapp.engine.results import Line, Timing
-from webapp.engine.video import boxes, votes
-from webapp.engine.video.container import Bookmark, open_container
-from webapp.engine.video.decoding import Video
-from webapp.engine.video.limits import Limits
-from webapp.engine.video.window import PAST_SECONDS
+from webapp.engine.selection import Limits
+from webapp.engine.video import voting
+from webapp.engine.video.buffer import PAST_SECONDS
 
 # Seconds.
 LONGEST = 180
@@ -128,12 +129,12 @@ def _holds(known: Line, line: Line) -> bool:
     """Whether one span's line is all that the next span's is."""
     if (known.role == "ticker") != (line.role == "ticker"):
         return False
-    meet = boxes.meet(boxes.around(np.array(known.polygon)), boxes.around(np.array(line.polygon)))
+    meet = rects.meet(rects.around(np.array(known.polygon)), rects.around(np.array(line.polygon)))
     if line.role == "ticker":
         return (
             meet
             and min(abs(known.start - line.start), abs(known.end - line.end)) < DOUBT
             and known.end > line.end - DOUBT
         )
-    is_the_same = votes.are_alike(known, line) if known.path or line.path else meet
+    is_the_same = voting.are_alike(known, line) if known.path or line.path else meet
     return is_the_same and known.start - _SLACK <= line.start and line.end <= known.end + _SLACK

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from webapp.engine import geometry, matching
+from webapp.engine.geometry import matching, quads, rects
 from webapp.engine.results import Line
-from webapp.engine.video import boxes, roles, votes
-from webapp.engine.video.limits import Limits
+from webapp.engine.selection import Limits
+from webapp.engine.video import roles, voting
 
 _ROUNDING = 0.001  # seconds
 _GAP = 0.15  # seconds between two readings of one showing, which met at an edge
@@ -59,7 +59,7 @@ def _is_in_region(line: Line, limits: Limits, size: tuple[int, int]) -> bool:
         return True
     low, high = matching.bounds(line)[:, :2].clip(0, size)
     corner, opposite = np.reshape(limits.region, (2, 2)) * size
-    return bool(max(*(corner - low), *(high - opposite)) <= _OVERHANG * geometry.height(np.array(line.polygon)))
+    return bool(max(*(corner - low), *(high - opposite)) <= _OVERHANG * quads.height(np.array(line.polygon)))
 
 
 def _in_their_roles(
@@ -70,15 +70,15 @@ def _in_their_roles(
     places, settled = matching.Places(earlier), []
     for line in roles.among(found, company, size):
         before = [earlier[index] for index in _in_its_place(line, places)]
-        best = max(before, key=lambda other: votes.likeness(line.text, other.text), default=line)
+        best = max(before, key=lambda other: voting.likeness(line.text, other.text), default=line)
         settled.append(replace(line, role=best.role))
     return settled
 
 
 def _in_its_place(line: Line, places: matching.Places) -> list[int]:
     """The boxes of two rows may overlap too, but by less."""
-    own = boxes.around(np.array(line.polygon))
-    return [index for index, corners in places.meeting(line) if boxes.meet(own, boxes.around(corners))]
+    own = rects.around(np.array(line.polygon))
+    return [index for index, corners in places.meeting(line) if rects.meet(own, rects.around(corners))]
 
 
 def _join(index: int, result: Splice, limits: Limits) -> None:
@@ -112,13 +112,13 @@ def _is_one_showing(line: Line, piece: Line) -> bool:
     if piece.start > line.end + _GAP or line.start > piece.end + _GAP:
         return False
     if "ticker" in (line.role, piece.role):  # its sentences share a box, and several show at once
-        return votes.overlap(line, piece) and len(piece.text) <= len(line.text)
+        return voting.overlap(line, piece) and len(piece.text) <= len(line.text)
     if _in_its_place(piece, matching.Places([line])):
         return True
     # They may only touch, where two parts met.
     moment = max(line.start, piece.start)
     one, other = (replace(each, start=moment, end=moment) for each in (line, piece))
-    return not votes.differ_at_all(line, piece) and bool(_in_its_place(other, matching.Places([one])))
+    return not voting.differ_at_all(line, piece) and bool(_in_its_place(other, matching.Places([one])))
 
 
 def _path_through(line: Line, piece: Line) -> tuple[list[float], ...]:

@@ -8,14 +8,14 @@ from django.utils.safestring import SafeString
 
 from webapp.detections import stored
 from webapp.detections.models import Line
-from webapp.engine import markup
+from webapp.engine import timecodes
+from webapp.engine.reporting import tables
 from webapp.engine.results import Glyph
-from webapp.engine.video import timecodes
 from webapp.review import results
 from webapp.review.models import Entry
 
 register = template.Library()
-register.filter("fine_percent", markup.percent)
+register.filter("fine_percent", tables.percent)
 
 DOUBTFUL = 0.7  # a character less confident than this is marked
 

@@ -1,0 +1,1 @@
+"""Measuring accuracy, time and memory on labelled pictures."""

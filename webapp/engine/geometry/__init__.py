@@ -1,0 +1,1 @@
+"""Boxes, and how lines are matched by their place and time."""

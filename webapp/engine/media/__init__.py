@@ -1,0 +1,1 @@
+"""Opening and decoding pictures, PDFs and video."""

@@ -1,0 +1,1 @@
+"""Locating, verifying and reading the text of one picture."""

@@ -1,0 +1,1 @@
+"""The locators, which propose candidate lines."""

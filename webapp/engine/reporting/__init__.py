@@ -1,0 +1,1 @@
+"""Charts and tables, for pages and for reports that stand alone."""

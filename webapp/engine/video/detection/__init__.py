@@ -1,0 +1,1 @@
+"""Deciding where to look in a frame, and reading there."""

@@ -1,0 +1,1 @@
+"""The presets, model files, and the download of the pretrained models."""
