@@ -57,6 +57,7 @@ def main(count: int) -> None:
     from django.core.management import call_command
 
     from webapp.accounts.enrolment import enrol
+    from webapp.config import tasks as _  # noqa: F401
     from webapp.datasets import curating, filling
     from webapp.detections import library
     from webapp.engine.datasets.sample import Sample
@@ -66,7 +67,6 @@ def main(count: int) -> None:
     from webapp.jobs import tasks
     from webapp.jobs.models import Job, Queue
     from webapp.operations import cleaning
-    from webapp.review import tasks as _  # noqa: F401
     from webapp.review.changes import Change, Seen
     from webapp.review.revising import Action
 

@@ -1,8 +1,8 @@
 """Run a chosen job in this process."""
 
+from webapp.config.tasks import take_turn
 from webapp.jobs import claims
 from webapp.jobs.models import Job
-from webapp.review.tasks import take_turn
 
 
 def claim(job_id, worker="test"):

@@ -7,13 +7,14 @@ from django.db.models import ProtectedError
 from tests import pictures
 from tests.turns import give_a_turn
 from webapp.assets import files, store
-from webapp.detections import library, stored
+from webapp.config import tasks
+from webapp.detections import library, persistence
 from webapp.detections.models import Line, Run
 from webapp.engine.ocr.locators.dbnet import NetworkLocator
 from webapp.engine.zoo import presets
 from webapp.jobs import claims, recovery
 from webapp.jobs.models import Job
-from webapp.review import results, tasks
+from webapp.review import results
 
 PAGES = ["First page", "Second page", "Third page"]
 
@@ -35,7 +36,8 @@ def test_a_run_stores_what_the_pipeline_gave(add, neural, pp_ocr_folder, monkeyp
     run = add()
     assert (run.state, run.is_current) == ("done", True)
     assert (
-        tuple(map(stored.as_result, run.pages.get().lines.filter(rejected=False))) == neural.read(pictures.sign()).lines
+        tuple(map(persistence.as_result, run.pages.get().lines.filter(rejected=False)))
+        == neural.read(pictures.sign()).lines
     )
     assert run.model_names == preset.model_names
 

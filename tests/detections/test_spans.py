@@ -5,7 +5,7 @@ import pytest
 from tests import clips
 from tests.turns import give_a_turn
 from webapp.assets import files, store
-from webapp.detections import library, reading
+from webapp.detections import library, read_document
 from webapp.detections.models import Line, Run, Span
 from webapp.engine.zoo import presets
 from webapp.jobs import queue
@@ -23,7 +23,7 @@ def run(add, settings, monkeypatch):
 
 
 def read(span):
-    give_a_turn(span.job_id, reading.take_span_turn)
+    give_a_turn(span.job_id, read_document.take_span_turn)
 
 
 def states(run):

@@ -9,12 +9,13 @@ from tests import clips, lessons, pictures
 from tests.turns import give_a_turn
 from webapp.accounts import batches
 from webapp.assets import store
+from webapp.config import tasks
 from webapp.datasets import curating, sealing
 from webapp.datasets.models import Sample
 from webapp.detections import library
 from webapp.jobs import claims, queue
 from webapp.jobs.models import Job
-from webapp.review import entries, tasks
+from webapp.review import entries
 
 TEXTS = ["Harbour board meeting", "Gate 27 opens on Monday", "Tickets at the station", "Meet at the bridge"]
 ACCEPT = {"verdict": "accept"}

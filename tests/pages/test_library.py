@@ -14,7 +14,7 @@ from webapp.assets import files, store
 from webapp.assets.models import Asset
 from webapp.jobs import queue, recovery
 from webapp.jobs.models import Job
-from webapp.pages import library
+from webapp.pages.library import index
 from webapp.review import entering
 
 
@@ -89,7 +89,7 @@ def test_text_from_a_picture_stays_text(people, add, queue_page):
 
 
 def test_the_library_is_paged_newest_first(people, add, monkeypatch):
-    monkeypatch.setattr(library, "PAGE_SIZE", 2)
+    monkeypatch.setattr(index, "PAGE_SIZE", 2)
     for name in ("oldest", "middle", "newest"):
         add(encode(sign(name)), f"{name}.png", read=False)
     first, last = (people.viewer.client.get(people.url, {"page": page}).text for page in ("junk", 99))

@@ -12,10 +12,10 @@ from tests.clips import BRIDGE, DAWN, DIALOGUE, encode, subtitled
 from tests.turns import give_a_turn
 from webapp.assets import files, proxies, store
 from webapp.assets.models import Proxy
+from webapp.config.tasks import take_turn
 from webapp.detections.models import Line
 from webapp.jobs import claims, queue
 from webapp.jobs.models import Job
-from webapp.review.tasks import take_turn
 
 
 @pytest.fixture(scope="module")

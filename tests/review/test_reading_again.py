@@ -12,6 +12,7 @@ from tests.review.conftest import TEXTS, described
 from tests.turns import claim, give_a_turn
 from webapp.accounts import batches
 from webapp.assets import files, store
+from webapp.config.tasks import take_turn
 from webapp.detections import library
 from webapp.detections.models import Line, Page
 from webapp.engine import results
@@ -22,7 +23,6 @@ from webapp.jobs.models import Job
 from webapp.registry import activation
 from webapp.review import entering
 from webapp.review.models import Entry
-from webapp.review.tasks import take_turn
 
 
 @pytest.fixture
@@ -132,7 +132,7 @@ def test_what_a_stopped_reading_of_a_video_had_read_stays(people, add, film_cont
     first = add(film_content, "film.mp4", read=False)
     with monkeypatch.context() as patch:
         patch.setattr(claims.Claim, "turn_is_over", property(lambda claim: Line.objects.exists()))
-        monkeypatch.setattr("webapp.detections.watching._SAVE_SECONDS", 0)
+        monkeypatch.setattr("webapp.detections.read_video._SAVE_SECONDS", 0)
         give_a_turn(first.job_id)
     queue.cancel(library.read_again(first.asset, people.member, "builtin", Limits()).job)
     assert cues(first.asset) == DIALOGUE[:1]

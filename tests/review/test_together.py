@@ -50,7 +50,7 @@ def test_a_new_reading_is_a_conflict_only_where_it_reads_otherwise(act, notice, 
 
 
 def test_each_reviewer_is_handed_their_own_lines(queue_page, notice, film, monkeypatch):
-    monkeypatch.setattr("webapp.pages.review.BATCH", 3)
+    monkeypatch.setattr("webapp.pages.review.review_queue.BATCH", 3)
     mine, theirs = ids(queue_page()), ids(queue_page("admin"))
     assert (len(mine), len({*mine, *theirs}), ids(queue_page())) == (3, 6, mine)
     queue_page(wants_more=False)  # the page is closed

@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field
 from webapp.accounts.models import Role
 from webapp.api.access import asker, needs, team_of
 from webapp.api.lines import Line, Standing, line_reply, page_of_lines
-from webapp.api.shapes import Deleted, Paged, Paging, Reply
+from webapp.api.schemas import Deleted, Paged, Paging, Reply
 from webapp.assets import intake, models
 from webapp.detections import library
 from webapp.detections import models as detections

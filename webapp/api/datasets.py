@@ -14,7 +14,7 @@ from pydantic import Field
 from webapp.accounts.models import Role
 from webapp.api.access import asker, needs, team_of
 from webapp.api.jobs import Job
-from webapp.api.shapes import Deleted, Name, Paged, Paging, Reply
+from webapp.api.schemas import Deleted, Name, Paged, Paging, Reply
 from webapp.assets import intake, store
 from webapp.datasets import curating, filling, models, sealing
 from webapp.engine.datasets import rendering

@@ -13,7 +13,7 @@ from webapp.api.assets import asset_of
 from webapp.api.datasets import dataset_of, sample_of, sealed_of
 from webapp.api.lines import LineRole
 from webapp.api.registry import version_of
-from webapp.api.shapes import Reply
+from webapp.api.schemas import Reply
 from webapp.assets import files, sending
 from webapp.datasets import curating
 from webapp.engine.datasets import exporting as dataset_formats

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from webapp.accounts.models import Membership, Role
 from webapp.api.access import asker, needs, require, team_of
-from webapp.api.shapes import Error, Paged, Paging, Reply
+from webapp.api.schemas import Error, Paged, Paging, Reply
 from webapp.jobs import models, steering
 
 router = Router(tags=["Jobs"])

@@ -11,7 +11,7 @@ from pydantic import Field, RootModel
 
 from webapp.accounts.models import Role
 from webapp.api.access import asker, needs, team_of
-from webapp.api.shapes import Error, Limit, Paged, Paging, Reply
+from webapp.api.schemas import Error, Limit, Paged, Paging, Reply
 from webapp.review import actions
 from webapp.review.changes import Change, Text
 from webapp.review.models import Entry, Revision

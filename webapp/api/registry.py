@@ -17,7 +17,7 @@ from webapp.api.access import asker, needs, team_of
 from webapp.api.assets import Preset
 from webapp.api.datasets import sealed_of
 from webapp.api.jobs import Job
-from webapp.api.shapes import Error, Notes, Paged, Paging, Reply
+from webapp.api.schemas import Error, Notes, Paged, Paging, Reply
 from webapp.assets import intake, store
 from webapp.detections import library
 from webapp.engine.training.settings import MOST_SEED, MOST_WINDOWS, WINDOWS, Settings

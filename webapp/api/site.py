@@ -14,7 +14,7 @@ from ninja.errors import HttpError, ValidationError
 from webapp.accounts import tokens
 from webapp.api import assets, datasets, exports, jobs, lines, registry, team
 from webapp.api.access import Bearer
-from webapp.api.shapes import Error
+from webapp.api.schemas import Error
 from webapp.assets.quotas import OverQuota
 from webapp.engine.datasets.sample import DatasetError
 from webapp.engine.errors import UnreadableFile

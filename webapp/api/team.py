@@ -8,7 +8,7 @@ from pydantic import Field
 
 from webapp.accounts.models import Role
 from webapp.api.access import token_of
-from webapp.api.shapes import Reply
+from webapp.api.schemas import Reply
 from webapp.assets import quotas
 
 router = Router(tags=["Token"])

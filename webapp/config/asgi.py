@@ -9,8 +9,8 @@ from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from channels.sessions import CookieMiddleware  # noqa: E402
 
 from webapp.config.urls import socket_urlpatterns  # noqa: E402
-from webapp.pages.body_limits import BodyLimits  # noqa: E402
-from webapp.pages.sent_files import SentFiles  # noqa: E402
+from webapp.pages.middleware.body_limits import BodyLimits  # noqa: E402
+from webapp.pages.middleware.sendfile import SentFiles  # noqa: E402
 
 application = CookieMiddleware(
     ProtocolTypeRouter({"http": BodyLimits(SentFiles(_django)), "websocket": URLRouter(socket_urlpatterns)})

@@ -24,7 +24,7 @@ app.conf.update(
     # An upload does not wait for a broker that is down: the sweeper sends what was not sent.
     broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5},
     task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
-    imports=("webapp.assets.tasks", "webapp.review.tasks"),
+    imports=("webapp.assets.tasks", "webapp.config.tasks"),
     task_acks_late=True,  # or a busy worker would reserve the next message, and make a job wait
     task_ignore_result=True,
     worker_cancel_long_running_tasks_on_connection_loss=False,

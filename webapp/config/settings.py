@@ -107,21 +107,21 @@ INSTALLED_APPS = [
     "webapp.pages",
 ]
 MIDDLEWARE = [
-    "webapp.pages.observing.observe",
+    "webapp.pages.middleware.request_log.observe",
     "django.middleware.security.SecurityMiddleware",
     "webapp.api.site.always_json",
     "servestatic.middleware.ServeStaticMiddleware",
-    "webapp.pages.full_disk.lend_the_reserve",
+    "webapp.pages.middleware.full_disk.lend_the_reserve",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "webapp.pages.stale.LoginRequired",
-    "webapp.pages.resubmission.Once",
+    "webapp.pages.middleware.stale.LoginRequired",
+    "webapp.pages.middleware.resubmission.Once",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "webapp.pages.stale.without_dead_ends",
+    "webapp.pages.middleware.stale.without_dead_ends",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "webapp.pages.headers.protective_headers",
+    "webapp.pages.middleware.headers.protective_headers",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "webapp.config.urls"
@@ -180,12 +180,12 @@ LOGIN_REDIRECT_URL = "home"
 # Cookies ignore ports, so Django's usual names would clash with any other project on localhost.
 SESSION_COOKIE_NAME = "textsift_session"
 CSRF_COOKIE_NAME = "textsift_csrf"
-CSRF_FAILURE_VIEW = "webapp.pages.stale.csrf_failure"
+CSRF_FAILURE_VIEW = "webapp.pages.middleware.stale.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_USERNAME_CALLABLE = "webapp.pages.accounts.name_tried"
+AXES_USERNAME_CALLABLE = "webapp.pages.accounts.auth.name_tried"
 AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True

@@ -7,34 +7,17 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from webapp.api import site as api
-from webapp.pages import (
-    accounts,
-    asset,
-    datasets,
-    downloads,
-    health,
-    jobs,
-    library,
-    lines,
-    model_notice,
-    observing,
-    oversight,
-    overwrites,
-    registry,
-    review,
-    search,
-    sockets,
-    studies,
-    teams,
-    tokens,
-    training,
-    versions,
-    video,
-)
+from webapp.pages import health
+from webapp.pages.accounts import auth, dashboard, teams, tokens
+from webapp.pages.library import asset, downloads, index, jobs, search, video
+from webapp.pages.live import consumers
+from webapp.pages.middleware import request_log
+from webapp.pages.ml import datasets, download_notice, registry, studies, training, versions
+from webapp.pages.review import lines, overwrites, review_queue
 
 _team = [
-    path("", library.show, name="library"),
-    path("upload/", library.upload, name="upload"),
+    path("", index.show, name="library"),
+    path("upload/", index.upload, name="upload"),
     path("assets/<uuid:asset_id>/", asset.show, name="asset"),
     path("assets/<uuid:asset_id>/delete/", asset.delete, name="delete-asset"),
     path("assets/<uuid:asset_id>/original", asset.original, name="original"),
@@ -50,12 +33,12 @@ _team = [
     path("lines/<uuid:line_id>/crop.jpg", lines.crop, name="crop"),
     path("lines/<uuid:line_id>/reading", lines.reading, name="line-reading"),
     path("lines/<uuid:line_id>/recurring", lines.recurring, name="recurring"),
-    path("review/", review.show, name="review"),
-    path("review/upcoming", review.upcoming, name="upcoming"),
+    path("review/", review_queue.show, name="review"),
+    path("review/upcoming", review_queue.upcoming, name="upcoming"),
     path("review/overwritten", overwrites.show, name="overwritten"),
     path("search/", search.show, name="search"),
-    path("dashboard/", oversight.dashboard, name="dashboard"),
-    path("audit/", oversight.audit_log, name="audit"),
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
+    path("audit/", dashboard.audit_log, name="audit"),
     path("datasets/", datasets.index, name="datasets"),
     path("datasets/new/", datasets.create, name="new-dataset"),
     path("datasets/<uuid:dataset_id>/", datasets.show, name="dataset"),
@@ -91,8 +74,8 @@ _team = [
     path("jobs/<uuid:job_id>/", jobs.subject, name="job"),
     path("jobs/<uuid:job_id>/cancel/", jobs.cancel, name="cancel-job"),
     path("jobs/<uuid:job_id>/retry/", jobs.retry, name="retry-job"),
-    path("pretrained/fetch/", model_notice.try_again, name="fetch-models"),
-    path("pretrained/dismiss/", model_notice.dismiss, name="dismiss-models"),
+    path("pretrained/fetch/", download_notice.try_again, name="fetch-models"),
+    path("pretrained/dismiss/", download_notice.dismiss, name="dismiss-models"),
     path("members/", teams.members, name="members"),
     path("members/<uuid:member_id>/role/", teams.change_role, name="change-role"),
     path("members/<uuid:member_id>/remove/", teams.remove_member, name="remove-member"),
@@ -107,35 +90,35 @@ _team = [
 urlpatterns = [
     path("", teams.home, name="home"),
     path("healthz", health.healthz, name="healthz"),
-    path("metrics", observing.show_metrics, name="metrics"),
-    path("setup/<slug:token>/", accounts.setup, name="setup"),
-    path("join/<slug:token>/", accounts.join, name="join"),
-    path("login/", accounts.Login.as_view(), name="login"),
+    path("metrics", request_log.show_metrics, name="metrics"),
+    path("setup/<slug:token>/", auth.setup, name="setup"),
+    path("join/<slug:token>/", auth.join, name="join"),
+    path("login/", auth.Login.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
-    path("password/", accounts.ChangePassword.as_view(), name="password"),
-    path("email/", accounts.email, name="email"),
-    path("forgotten/", accounts.forgotten, name="forgotten"),
-    path("reset/<slug:token>/", accounts.reset, name="reset"),
+    path("password/", auth.ChangePassword.as_view(), name="password"),
+    path("email/", auth.email, name="email"),
+    path("forgotten/", auth.forgotten, name="forgotten"),
+    path("reset/<slug:token>/", auth.reset, name="reset"),
     path("teams/new/", teams.create, name="new-team"),
     path("teams/<uuid:team_id>/", include(_team)),
     path("admin/", admin.site.urls),
     path("docs/api/", api.reference, name="api-docs"),
     path("", api.urls),
 ]
-handler500 = "webapp.pages.failures.server_error"
+handler500 = "webapp.pages.errors.server_error"
 
 # A live page's socket has the page's own address.
 _sockets: dict[str, Any] = {
-    "teams/<uuid:team_id>/": sockets.LivePage.as_asgi(regions=library.regions, mark=library.mark),
-    "teams/<uuid:team_id>/assets/<uuid:asset_id>/": sockets.LivePage.as_asgi(regions=asset.regions, mark=asset.mark),
-    "teams/<uuid:team_id>/jobs/": sockets.LivePage.as_asgi(regions=jobs.regions),
-    "teams/<uuid:team_id>/review/": sockets.LivePage.as_asgi(regions=review.regions),
-    "teams/<uuid:team_id>/datasets/<uuid:dataset_id>/": sockets.LivePage.as_asgi(regions=datasets.regions),
-    "teams/<uuid:team_id>/trainings/<uuid:training_id>/": sockets.LivePage.as_asgi(regions=training.regions),
-    "teams/<uuid:team_id>/models/": sockets.LivePage.as_asgi(regions=registry.regions),
-    "teams/<uuid:team_id>/models/<uuid:version_id>/": sockets.LivePage.as_asgi(regions=versions.regions),
-    "teams/<uuid:team_id>/studies/<uuid:study_id>/": sockets.LivePage.as_asgi(regions=studies.regions),
-    "<path:unknown>": sockets.NotFound.as_asgi(),
-    "": sockets.NotFound.as_asgi(),
+    "teams/<uuid:team_id>/": consumers.LivePage.as_asgi(regions=index.regions, mark=index.mark),
+    "teams/<uuid:team_id>/assets/<uuid:asset_id>/": consumers.LivePage.as_asgi(regions=asset.regions, mark=asset.mark),
+    "teams/<uuid:team_id>/jobs/": consumers.LivePage.as_asgi(regions=jobs.regions),
+    "teams/<uuid:team_id>/review/": consumers.LivePage.as_asgi(regions=review_queue.regions),
+    "teams/<uuid:team_id>/datasets/<uuid:dataset_id>/": consumers.LivePage.as_asgi(regions=datasets.regions),
+    "teams/<uuid:team_id>/trainings/<uuid:training_id>/": consumers.LivePage.as_asgi(regions=training.regions),
+    "teams/<uuid:team_id>/models/": consumers.LivePage.as_asgi(regions=registry.regions),
+    "teams/<uuid:team_id>/models/<uuid:version_id>/": consumers.LivePage.as_asgi(regions=versions.regions),
+    "teams/<uuid:team_id>/studies/<uuid:study_id>/": consumers.LivePage.as_asgi(regions=studies.regions),
+    "<path:unknown>": consumers.NotFound.as_asgi(),
+    "": consumers.NotFound.as_asgi(),
 }
 socket_urlpatterns: list[Any] = [path(route, consumer) for route, consumer in _sockets.items()]

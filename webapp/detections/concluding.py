@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from webapp.assets.models import Asset
 from webapp.assets.tasks import request_proxy
-from webapp.detections import sources, stored
+from webapp.detections import persistence, sources
 from webapp.detections.models import Page, Run
 from webapp.engine.results import Line, Timing
 from webapp.engine.selection import Limits
@@ -19,9 +19,9 @@ def is_saved(run: Run) -> bool:
     return run.pages.filter(stage__in=(Page.Stage.SAVED, Page.Stage.ENTERED)).exists()
 
 
-def save(claim: Claim, run: Run, unsaved: Sequence[Line], enter: stored.Enter) -> None:
+def save(claim: Claim, run: Run, unsaved: Sequence[Line], enter: persistence.Enter) -> None:
     claim.report("joining", parts.NEARLY)
-    saved, timing = stored.pieces(run)
+    saved, timing = persistence.pieces(run)
     if run.limits.is_partial and (earlier := _earlier_reading(claim, run, enter)):
         run.kept_limit_fields = [asdict(limits) for limits in _reached(earlier)]
         run.is_mixed = earlier.is_mixed or (earlier.verifier_id, earlier.reader_id) != (run.verifier_id, run.reader_id)
@@ -29,10 +29,10 @@ def save(claim: Claim, run: Run, unsaved: Sequence[Line], enter: stored.Enter) -
     _save(claim, run, [*saved, *unsaved], timing)
 
 
-def finish(claim: Claim, run: Run, enter: stored.Enter) -> None:
+def finish(claim: Claim, run: Run, enter: persistence.Enter) -> None:
     claim.begin_saving()
     enter(claim, run)
-    stored.delete_pages(run.pages.filter(stage=Page.Stage.PIECES), claim.step)
+    persistence.delete_pages(run.pages.filter(stage=Page.Stage.PIECES), claim.step)
     with claim.last_step():
         Job.objects.filter(parent=claim.job).delete()  # and the spans with them
         run.make_current(pipeline.warnings(run.timing))
@@ -44,16 +44,16 @@ def finish(claim: Claim, run: Run, enter: stored.Enter) -> None:
 
 def _save(claim: Claim, run: Run, pieces: Sequence[Line], timing: Timing) -> None:
     run.place, run.timing_fields = None, asdict(timing)
-    stored.save_page(claim, run, pipeline.conclude(pieces, run.asset.frame_size, timing), parts.NEARLY, run.save)
+    persistence.save_page(claim, run, pipeline.conclude(pieces, run.asset.frame_size, timing), parts.NEARLY, run.save)
 
 
-def _earlier_reading(claim: Claim, run: Run, enter: stored.Enter) -> Run | None:
+def _earlier_reading(claim: Claim, run: Run, enter: persistence.Enter) -> Run | None:
     """The one whose lines stay around a part. If it was stopped, what it had read is entered first."""
     earlier = sources.run_of(run.asset, besides=run)
     if earlier is None or not earlier.pages.exists():
         return None
     if not is_saved(earlier):
-        _save(claim, earlier, *stored.pieces(earlier))
+        _save(claim, earlier, *persistence.pieces(earlier))
     enter(claim, earlier)
     return earlier
 

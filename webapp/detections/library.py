@@ -14,7 +14,7 @@ from webapp.accounts.models import Membership, Team, User
 from webapp.assets import intake
 from webapp.assets.models import Asset
 from webapp.assets.tasks import request_proxy
-from webapp.detections import reading, sources, stored
+from webapp.detections import persistence, read_document, sources
 from webapp.detections.models import Page, Run
 from webapp.engine.selection import Limits
 from webapp.jobs import queue
@@ -103,7 +103,7 @@ def delete(asset: Asset, by: Membership) -> None:
             queue.cancel(job)  # which waits for a step that is being saved
     batches.delete(asset.entries.all(), step)
     batches.delete(asset.revisions.all(), step)
-    stored.delete_pages(Page.objects.filter(run__asset=asset), step)
+    persistence.delete_pages(Page.objects.filter(run__asset=asset), step)
     audit.drop_quotes(asset.pk, step)
     with step():
         if not Asset.objects.filter(pk=asset.pk).exists():
@@ -127,7 +127,7 @@ def _start_run(asset: Asset, models: Models, by: User | None, limits: Limits) ->
         else:
             after = run.job
     earlier.filter(is_replaced=False).update(is_replaced=True, revision=F("revision") + 1)
-    job = queue.enqueue(reading.TASK, asset.name, asset.team, by, is_long=asset.is_video, after=after)
+    job = queue.enqueue(read_document.TASK, asset.name, asset.team, by, is_long=asset.is_video, after=after)
     return Run.objects.create(
         asset=asset, job=job, limit_fields=asdict(limits) if asset.is_video else {}, **vars(models)
     )

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from webapp.accounts import batches, locks
 from webapp.accounts.models import Invitation, PasswordLink, Submission
-from webapp.detections import stored
+from webapp.detections import persistence
 from webapp.detections.models import Page, Run
 from webapp.jobs import queue
 from webapp.jobs.models import ACTIVE, Job
@@ -50,7 +50,7 @@ def delete_old_runs(days: int) -> int:
     count = 0
     for run, job, team in list(old_runs(days).values_list("pk", "job", "asset__team")):
         step = partial(locks.turn, team)
-        stored.delete_pages(Page.objects.filter(run=run), step)  # nothing comes to cite a run that was replaced
+        persistence.delete_pages(Page.objects.filter(run=run), step)  # nothing comes to cite a run that was replaced
         with step():
             count += Job.objects.filter(pk=job).delete()[1].get(Job._meta.label, 0) > 0
             queue.announce(team)

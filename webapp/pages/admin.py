@@ -19,7 +19,7 @@ from webapp.accounts.models import Event, Membership, Role, Team, Token, User
 from webapp.assets import quotas
 from webapp.assets.models import Asset
 from webapp.datasets.models import Dataset, DatasetVersion
-from webapp.detections import stored
+from webapp.detections import persistence
 from webapp.detections.models import Line, Run
 from webapp.engine.errors import UnreadableFile
 from webapp.jobs.models import Job
@@ -148,7 +148,7 @@ class _Lines(_Unmade):
         line = get_object_or_404(Line, pk=line_id)
         try:
             return HttpResponse(
-                pictures.of_line(line.page.run.asset, line.page.number, stored.as_result(line)), "image/jpeg"
+                pictures.of_line(line.page.run.asset, line.page.number, persistence.as_result(line)), "image/jpeg"
             )
         except UnreadableFile:
             raise Http404 from None

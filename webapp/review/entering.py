@@ -10,7 +10,7 @@ from functools import partial
 from uuid import UUID
 
 from webapp.accounts import batches
-from webapp.detections import stored
+from webapp.detections import persistence
 from webapp.detections.models import Line, Page, Run
 from webapp.engine import results
 from webapp.engine.geometry.matching import Places
@@ -69,7 +69,7 @@ def _plan(page: Page) -> list[_Swap]:
     owned += [_entry_of(step) for step in lasts if step.is_owned]  # should an entry have been lost
     rows = page.lines.defer("characters")
     found = {
-        row: stored.as_result(row, with_characters=False)
+        row: persistence.as_result(row, with_characters=False)
         for row in rows
         if not row.rejected or asset.is_video or row.position < entries.NEAR_MISSES
     }
@@ -181,7 +181,7 @@ def _like(entry: Entry, line: results.Line) -> Entry:
 
 
 def _filled(entry: Entry, line: results.Line) -> Entry:
-    for name in stored.SHARED:
+    for name in persistence.SHARED:
         setattr(entry, name, getattr(line, name))
     entry.path = list(line.path)
     return entries.prepared(entry)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from webapp.assets.models import Asset
-from webapp.detections import sources, stored
+from webapp.detections import persistence, sources
 from webapp.engine import results
 from webapp.engine.export.formats import Detail
 from webapp.engine.geometry import quads
@@ -25,7 +25,7 @@ def file_result(asset: Asset, detail: Detail = Detail.CHARACTERS) -> results.Fil
     timing = run.timing if asset.is_video else None
     found: Sequence[results.PageResult] = _Pages(asset, detail)
     if not found:
-        so_far, timing = stored.video_so_far(run)
+        so_far, timing = persistence.video_so_far(run)
         found = [so_far]
     warnings = run.warnings if run.is_current else ["The reading of this file has not finished."]
     return results.FileResult(asset.name, asset.paged, run.model_names, found, tuple(warnings), timing)
@@ -78,5 +78,5 @@ def glyphs(entry: Entry) -> tuple[results.Glyph, ...]:
     """With the reader's doubts, until a person has settled them."""
     if entry.line and entry.state not in CONFIRMED and entry.text in entry.line.text:
         first = entry.line.text.index(entry.text)
-        return stored.glyphs(entry.line)[first : first + len(entry.text)]
+        return persistence.glyphs(entry.line)[first : first + len(entry.text)]
     return tuple(results.Glyph(character, 1.0) for character in entry.text)

@@ -1,6 +1,6 @@
 from django import template
 
-from webapp.pages import overwrites
+from webapp.pages.review import overwrites
 
 register = template.Library()
 register.simple_tag(overwrites.notice, name="overwritten_corrections")

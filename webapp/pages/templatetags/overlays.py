@@ -6,7 +6,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from webapp.detections import stored
+from webapp.detections import persistence
 from webapp.detections.models import Line
 from webapp.engine import timecodes
 from webapp.engine.reporting import tables
@@ -66,7 +66,7 @@ def text_in_place(line: Line) -> SafeString:
 
 @register.filter
 def with_doubts(line: Line | Entry) -> SafeString:
-    glyphs = results.glyphs(line) if isinstance(line, Entry) else stored.glyphs(line)
+    glyphs = results.glyphs(line) if isinstance(line, Entry) else persistence.glyphs(line)
     return format_html_join("", "{}", ((_marked(glyph),) for glyph in glyphs))
 
 

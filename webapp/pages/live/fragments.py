@@ -22,7 +22,7 @@ from webapp.accounts.models import Membership
 from webapp.jobs import recovery
 from webapp.jobs.models import Queue
 from webapp.operations import reserve
-from webapp.pages.teams import LAST_TEAM
+from webapp.pages.accounts.teams import LAST_TEAM
 
 Context = Mapping[str, Any]
 Found = TypeVar("Found")

@@ -20,10 +20,12 @@ from webapp.detections.models import Page, Run
 from webapp.engine.results import ROLES
 from webapp.jobs import recovery
 from webapp.jobs.models import ACTIVE
-from webapp.pages import live, overwrites, video
 from webapp.pages.access import team_view
 from webapp.pages.forms import ReadingForm
-from webapp.pages.live import Fragment
+from webapp.pages.library import video
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
+from webapp.pages.review import overwrites
 from webapp.registry.defaults import PresetUnavailable
 from webapp.registry.models import PRESETS
 from webapp.review import entries
@@ -42,7 +44,7 @@ def _asset(membership: Membership, asset_id: UUID) -> Asset:
     return get_object_or_404(membership.team.assets, pk=asset_id)
 
 
-def mark(team: Team, query: QueryDict, once: live.Once, asset_id: UUID) -> object:
+def mark(team: Team, query: QueryDict, once: fragments.Once, asset_id: UUID) -> object:
     runs = Run.objects.filter(asset_id=asset_id)
     rows = list(
         runs.values_list("pk", "job__state", "job__revision", "asset__summary__version", "asset__proxy__job__revision")
@@ -50,7 +52,7 @@ def mark(team: Team, query: QueryDict, once: live.Once, asset_id: UUID) -> objec
     return rows, any(row[1] in ACTIVE for row in rows) and once("workers", recovery.live_workers) > 0
 
 
-def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Regions:
+def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> fragments.Regions:
     """The status is that of the run which is under way, if any. The text is that of the entries."""
     run = _shown_run(membership, asset_id)
     asset, source = run.asset, sources.run_of(run.asset) or run
@@ -60,7 +62,7 @@ def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Re
     context = {"asset": asset, "run": run, "source": source, "has_text": has_text, "number": number, "summary": summary}
     return {
         "downloads": [Fragment("asset/downloads.html", f"downloads-{has_text}", lambda: context)],
-        "notice": live.worker_notice() if run.job.is_active else [],
+        "notice": fragments.worker_notice() if run.job.is_active else [],
         "status": [Fragment("asset/status.html", f"status-{run.pk}-{run.job.revision}", lambda: context)],
         "facts": [Fragment("asset/facts.html", f"facts-{source.pk}-{version}", lambda: context)],
         **overwrites.regions(membership),
@@ -68,7 +70,7 @@ def regions(membership: Membership, query: QueryDict, asset_id: UUID) -> live.Re
     }
 
 
-def _page_regions(run: Run, number: int) -> live.Regions:
+def _page_regions(run: Run, number: int) -> fragments.Regions:
     asset, page = run.asset, sources.pages_of(run.asset, number).get(number)
     context = {"asset": asset, "run": run, "page": page, "number": number}
     # Only a change to this page replaces it, so that a selection on it survives the rest of the job.
@@ -79,11 +81,11 @@ def _page_regions(run: Run, number: int) -> live.Regions:
     return {
         "picture": [Fragment("asset/picture.html", f"picture-{content}", lines)],
         "lines": [Fragment("asset/lines.html", f"lines-{content}-{check and check.pk}", lines)],
-        "pager": live.pager(Paginator(range(asset.page_count), 1).page(number)),
+        "pager": fragments.pager(Paginator(range(asset.page_count), 1).page(number)),
     }
 
 
-def _lines(asset: Asset, page: Page | None) -> live.Context:
+def _lines(asset: Asset, page: Page | None) -> fragments.Context:
     if page is None:
         return {}
     found = list(entries.in_order(asset).filter(page=page.number).select_related("line"))
@@ -100,7 +102,7 @@ def show(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpRe
     may_delete = run.asset.may_be_deleted_by(membership)
     template = "video/page.html" if run.asset.is_video else "asset/picture_page.html"
     context = {"asset": run.asset, "run": run, "may_delete": may_delete, "roles": ROLES, "presets": PRESETS}
-    return live.render_page(request, template, membership, parts, **context)
+    return fragments.render_page(request, template, membership, parts, **context)
 
 
 @team_view(Role.MEMBER)

@@ -20,9 +20,10 @@ from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample, Se
 from webapp.engine.datasets import exporting, rendering
 from webapp.engine.datasets.sample import KINDS, LINES, DatasetError
 from webapp.jobs.models import Queue, State
-from webapp.pages import live, uploads
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
+from webapp.pages.ml import uploads
 
 PAGE_SIZE = 60
 _ADDITIONS_SHOWN, _CLASSES_SHOWN = 3, 120
@@ -68,7 +69,7 @@ def create(request: HttpRequest, membership: Membership) -> HttpResponse:
     return redirect("dataset", membership.team_id, curating.create(membership, **form.cleaned_data).pk)
 
 
-def regions(membership: Membership, query: QueryDict, dataset_id: UUID) -> live.Regions:
+def regions(membership: Membership, query: QueryDict, dataset_id: UUID) -> fragments.Regions:
     dataset, label = _dataset(membership, dataset_id), query.get("label", "").replace("\0", "")
     match = {"label__contains" if dataset.kind == LINES else "label": label} if label else {}
     page = Paginator(dataset.present.filter(**match).defer("png"), PAGE_SIZE).get_page(query.get("page"))
@@ -79,7 +80,7 @@ def regions(membership: Membership, query: QueryDict, dataset_id: UUID) -> live.
     versions = list(dataset.versions.all())
     context = {"dataset": dataset, "label": label, "versions": versions}
 
-    def balance() -> live.Context:
+    def balance() -> fragments.Context:
         counts = curating.balance(dataset)
         return {**context, "total": dataset.present.count(), "classes": len(counts), "counts": counts[:_CLASSES_SHOWN]}
 
@@ -88,7 +89,7 @@ def regions(membership: Membership, query: QueryDict, dataset_id: UUID) -> live.
         return Fragment("datasets/sample.html", key, partial(dict, context, sample=sample))
 
     return {
-        "notice": live.worker_notice(Queue.TRAINING) if any(each.job.is_active for each in additions) else [],
+        "notice": fragments.worker_notice(Queue.TRAINING) if any(each.job.is_active for each in additions) else [],
         "additions": [
             Fragment(
                 "datasets/addition.html", f"{each.pk}-{each.job.revision}", partial(dict, addition=each, job=each.job)
@@ -100,7 +101,7 @@ def regions(membership: Membership, query: QueryDict, dataset_id: UUID) -> live.
         ],
         "balance": [Fragment("datasets/balance.html", f"balance-{dataset.revision}", balance)],
         "samples": [tile(sample) for sample in page],
-        "pager": live.pager(page, label=label),
+        "pager": fragments.pager(page, label=label),
     }
 
 
@@ -115,7 +116,7 @@ def show(request: HttpRequest, membership: Membership, dataset_id: UUID) -> Http
         "families": list(rendering.installed_families()) if membership.may_review else [],
     }
     parts = regions(membership, request.GET, dataset_id)
-    return live.render_page(request, "datasets/page.html", membership, parts, **context)
+    return fragments.render_page(request, "datasets/page.html", membership, parts, **context)
 
 
 @team_view(Role.REVIEWER)

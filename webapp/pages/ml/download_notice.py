@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 
 from webapp.accounts.models import Membership, Role
 from webapp.engine.zoo import pretrained
-from webapp.pages import live
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
 from webapp.registry import defaults
 
 _ANSWER_SECONDS = 1  # most failures take less, and so show on the page that the button leads to
@@ -30,11 +30,11 @@ def try_again(request: HttpRequest, membership: Membership) -> HttpResponse:
     defaults.fetch_in_background(insist=True).join(_ANSWER_SECONDS)
     if (attempt := pretrained.attempt()) is None or attempt.failure:
         messages.info(request, "That try failed too." if attempt else "New uploads will be read with PP-OCRv6.")
-    return live.back(request, membership)
+    return fragments.back(request, membership)
 
 
 @team_view(Role.MEMBER)
 @require_POST
 def dismiss(request: HttpRequest, membership: Membership) -> HttpResponse:
     pretrained.dismiss()
-    return live.back(request, membership)
+    return fragments.back(request, membership)

@@ -9,14 +9,14 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_http_methods
 
 from webapp.accounts.models import Membership
-from webapp.pages import live
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
 
 _SHOWN = 5
 
 
-def regions(membership: Membership) -> live.Regions:
+def regions(membership: Membership) -> fragments.Regions:
     """A socket shows all reviewers the same, so this only tells their pages when to ask."""
     newest = membership.team.overwrites.order_by("-created_at").values_list("pk", flat=True).first()
     return {"overwrites": [Fragment("live/data.html", str(newest), dict)]}

@@ -11,8 +11,8 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from webapp.accounts.teams import membership_of
-from webapp.pages import resubmission
-from webapp.pages.headers import Handler
+from webapp.pages.middleware import resubmission
+from webapp.pages.middleware.headers import Handler
 
 
 def _is_from_a_browser(request: HttpRequest) -> bool:

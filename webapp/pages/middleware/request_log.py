@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from webapp.operations import metrics
-from webapp.pages.headers import Handler
+from webapp.pages.middleware.headers import Handler
 
 logger = logging.getLogger(__name__)
 

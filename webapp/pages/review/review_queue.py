@@ -13,9 +13,10 @@ from pydantic import BaseModel, Field, ValidationError
 from webapp.accounts.models import Membership, Role
 from webapp.detections.models import Run
 from webapp.engine.results import ROLES
-from webapp.pages import line_replies, live, overwrites
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
+from webapp.pages.review import overwrites, serializers
 from webapp.registry.models import ModelVersion
 from webapp.review import oversight, queueing
 from webapp.review.models import Revision, State
@@ -53,7 +54,7 @@ class Holding(BaseModel):
     wants_more: bool = True
 
 
-def regions(membership: Membership, query: QueryDict) -> live.Regions:
+def regions(membership: Membership, query: QueryDict) -> fragments.Regions:
     if not membership.may_review:
         raise Http404
     left = oversight.backlog(membership.team)["left"]
@@ -83,7 +84,7 @@ def show(request: HttpRequest, membership: Membership) -> HttpResponse:
         "assets": team.assets.filter(pk__in=[*busiest, form.cleaned_data.get("asset")]).order_by("name"),
         "models": ModelVersion.objects.filter(Exists(Run.objects.filter(reader=OuterRef("pk"), asset__team=team))),
     }
-    return live.render_page(request, "review/page.html", membership, regions(membership, request.GET), **context)
+    return fragments.render_page(request, "review/page.html", membership, regions(membership, request.GET), **context)
 
 
 @team_view(Role.REVIEWER)
@@ -100,7 +101,7 @@ def upcoming(request: HttpRequest, membership: Membership) -> JsonResponse:
     rank, _, serial = form.cleaned_data["after"].partition("_")
     after, count = (float(rank), int(serial)) if serial else None, BATCH if page.wants_more else 0
     hand = queueing.hand_out(membership, form.filters(), count, after, page.held, page.seen)
-    lines = [line_replies.line(entry) for entry in hand.lines]
+    lines = [serializers.line(entry) for entry in hand.lines]
     last = max([(entry.rank, entry.serial) for entry in hand.lines] + ([after] if after else []), default=None)
     cursor = "{!r}_{}".format(*last) if last else ""
     return JsonResponse({"lines": lines, "next": cursor, "lost": hand.lost, "with_others": hand.with_others})

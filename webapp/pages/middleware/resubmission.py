@@ -10,7 +10,7 @@ from django.utils.crypto import salted_hmac
 from webapp.accounts import locks
 from webapp.accounts.models import Submission, User
 from webapp.pages.access import log_in
-from webapp.pages.headers import Handler
+from webapp.pages.middleware.headers import Handler
 
 _WAIT_SECONDS, _POLL_SECONDS = 60, 0.05  # for the first to be answered
 

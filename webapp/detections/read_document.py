@@ -3,7 +3,7 @@
 from functools import partial
 
 from webapp.assets import files, store
-from webapp.detections import stored, watching
+from webapp.detections import persistence, read_video
 from webapp.detections.models import Page, Run, Span
 from webapp.engine.errors import UnreadableFile
 from webapp.engine.media import previews
@@ -16,11 +16,11 @@ from webapp.registry import versions
 TASK = "textsift.read_asset"  # the review app defines it, since a run ends by becoming entries
 
 
-def take_turn(claim: Claim, enter: stored.Enter) -> None:
+def take_turn(claim: Claim, enter: persistence.Enter) -> None:
     run = Run.objects.select_related("asset", "locator", "verifier", "reader").get(job=claim.job)
     try:
         if run.asset.is_video:
-            watching.take_turn(claim, run, lambda: _preset(run), enter)
+            read_video.take_turn(claim, run, lambda: _preset(run), enter)
         else:
             _read_pages(claim, run, enter)
     except UnreadableFile as error:
@@ -30,12 +30,12 @@ def take_turn(claim: Claim, enter: stored.Enter) -> None:
 def take_span_turn(claim: Claim) -> None:
     span = Span.objects.select_related("run__asset", "run__locator", "run__verifier", "run__reader").get(job=claim.job)
     try:
-        watching.take_span_turn(claim, span.run, span, _preset(span.run))
+        read_video.take_span_turn(claim, span.run, span, _preset(span.run))
     except UnreadableFile as error:
         raise JobFailed(str(error)) from error
 
 
-def _read_pages(claim: Claim, run: Run, enter: stored.Enter) -> None:
+def _read_pages(claim: Claim, run: Run, enter: persistence.Enter) -> None:
     """An asset's first reading shows page by page. A later one takes over only when all of it has been read."""
     is_first = not run.asset.runs.filter(is_current=True).exists()
     with open_document(store.file(files.original(run.asset))) as document:
@@ -71,7 +71,7 @@ def _read_page(claim: Claim, run: Run, document: Document, number: int) -> None:
     preview = previews.to_jpeg(picture, previews.PREVIEW_PIXELS)
     # Within a step, which fails if the asset was deleted, so that no preview is left behind.
     write_preview = partial(store.write, files.preview(run.asset, number), preview)
-    stored.save_page(claim, run, result, number / count, write_preview)
+    persistence.save_page(claim, run, result, number / count, write_preview)
 
 
 def _preset(run: Run) -> presets.Preset:

@@ -10,7 +10,7 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 
 from webapp.assets import store
 from webapp.assets.sending import HEADER
-from webapp.pages.body_limits import Receive, Scope, Send
+from webapp.pages.middleware.body_limits import Receive, Scope, Send
 
 
 class SentFiles:

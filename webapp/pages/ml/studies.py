@@ -24,9 +24,10 @@ from webapp.engine.studies import letter_demo, report
 from webapp.engine.studies.catalogue import STUDIES
 from webapp.engine.training.settings import FEATURES
 from webapp.jobs.models import Queue, State
-from webapp.pages import live, uploads
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
+from webapp.pages.ml import uploads
 from webapp.registry import studies
 from webapp.registry.models import Study
 
@@ -73,7 +74,7 @@ def start(request: HttpRequest, membership: Membership) -> HttpResponse:
     return redirect("studies", membership.team_id)
 
 
-def regions(membership: Membership, query: QueryDict, study_id: UUID) -> live.Regions:
+def regions(membership: Membership, query: QueryDict, study_id: UUID) -> fragments.Regions:
     study = _study(membership, study_id)
     job, address = study.job, reverse("save-cell", args=[membership.team_id, study_id])
 
@@ -81,7 +82,7 @@ def regions(membership: Membership, query: QueryDict, study_id: UUID) -> live.Re
         return format_html(_CELL, address, number, mark_safe(html)) if membership.may_review else html
 
     return {
-        "notice": live.worker_notice(Queue.TRAINING) if job.is_active else [],
+        "notice": fragments.worker_notice(Queue.TRAINING) if job.is_active else [],
         "status": [Fragment("studies/status.html", f"status-{job.revision}", lambda: {"study": study, "job": job})],
         "sections": [
             Fragment(
@@ -98,7 +99,9 @@ def regions(membership: Membership, query: QueryDict, study_id: UUID) -> live.Re
 @require_safe
 def show(request: HttpRequest, membership: Membership, study_id: UUID) -> HttpResponse:
     study, parts = _study(membership, study_id), regions(membership, request.GET, study_id)
-    return live.render_page(request, "studies/page.html", membership, parts, study=study, listing=STUDIES[study.name])
+    return fragments.render_page(
+        request, "studies/page.html", membership, parts, study=study, listing=STUDIES[study.name]
+    )
 
 
 @team_view()

@@ -8,8 +8,8 @@ from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocke
 from django.conf import settings
 
 from webapp.pages.access import membership_in_scope, session_key
-from webapp.pages.live import Once, Regions
-from webapp.pages.watching import Page, Viewer, Watcher
+from webapp.pages.live.fragments import Once, Regions
+from webapp.pages.live.poller import Page, Viewer, Watcher
 
 GONE = 4404  # close code: the page's subject, or the user's right to it, is gone
 

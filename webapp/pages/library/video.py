@@ -18,21 +18,21 @@ from webapp.accounts.models import Membership, Role
 from webapp.assets import files, sending
 from webapp.assets.models import Asset, Proxy
 from webapp.assets.tasks import request_proxy
-from webapp.detections import sources, stored
+from webapp.detections import persistence, sources
 from webapp.detections.models import Line, Page, Run
 from webapp.engine.selection import Limits
 from webapp.engine.video import roles
 from webapp.jobs.models import State
-from webapp.pages import live
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
 from webapp.review import entries
 from webapp.review.models import SHOWN, Entry
 
 _BATCH, _BATCH_SECONDS = 50, 120  # of pieces in a fragment, and of entries
 
 
-def regions(run: Run, version: str) -> live.Regions:
+def regions(run: Run, version: str) -> fragments.Regions:
     """`version` changes with the asset's entries. Until a run is entered there are none, and its pieces are shown."""
     asset = run.asset
     if run.is_current or sources.entered_pages(asset).exists():
@@ -70,16 +70,16 @@ def _batches(asset: Asset, version: str) -> list[tuple[str, list[int]]]:
     return [(hashlib.sha256(repr(group).encode()).hexdigest()[:20], [row[1] for row in group]) for group in groups]
 
 
-def _entries(serials: list[int]) -> live.Context:
+def _entries(serials: list[int]) -> fragments.Context:
     return {
         "lines": Entry.objects.filter(pk__in=serials).select_related("line").order_by("start", "position", "serial")
     }
 
 
-def _pieces(run: Run, page: UUID, first: int) -> live.Context:
+def _pieces(run: Run, page: UUID, first: int) -> fragments.Context:
     lines = list(Line.objects.filter(page=page, position__range=(first, first + _BATCH - 1)))
     for line in lines:
-        line.role = roles.likely(stored.as_result(line), run.asset.frame_size)
+        line.role = roles.likely(persistence.as_result(line), run.asset.frame_size)
     return {"lines": lines}
 
 

@@ -15,9 +15,10 @@ from django.views.decorators.http import require_POST, require_safe
 from webapp.accounts.models import Membership, Role
 from webapp.jobs import steering
 from webapp.jobs.models import Job, State
-from webapp.pages import live, model_notice
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
+from webapp.pages.ml import download_notice
 
 PAGE_SIZE = 50
 _LOADED_TOGETHER = 10  # rows; a live page needs only those that changed
@@ -30,7 +31,7 @@ _SUBJECTS = (
 )
 
 
-def regions(membership: Membership, query: QueryDict) -> live.Regions:
+def regions(membership: Membership, query: QueryDict) -> fragments.Regions:
     jobs = membership.team.jobs.filter(parent=None)
     counts = dict(jobs.values_list("state").annotate(Count("pk")).order_by("state"))
     chosen = next((state for state in State.values if state == query.get("state")), "")
@@ -44,7 +45,7 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
         )
         return found.in_bulk([pk for pk, _ in page[first : first + _LOADED_TOGETHER]])
 
-    def row(at: int) -> live.Context:
+    def row(at: int) -> fragments.Context:
         return {"job": rows_from(at - at % _LOADED_TOGETHER).get(page[at][0])}
 
     tabs = [
@@ -54,17 +55,17 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
     tabs_key = "tabs-" + "-".join(str(count) for *_, count in tabs)
     rows = [Fragment("jobs/row.html", f"{pk}-{revision}", partial(row, at)) for at, (pk, revision) in enumerate(page)]
     return {
-        "notice": [*live.worker_notice(), *model_notice.notice(dismissable=False)],
+        "notice": [*fragments.worker_notice(), *download_notice.notice(dismissable=False)],
         "tabs": [Fragment("jobs/tabs.html", tabs_key, partial(dict, tabs=tabs, chosen=chosen))],
         "rows": rows or [Fragment("jobs/empty.html", "empty", partial(dict, chosen=chosen))],
-        "pager": live.pager(page, state=chosen),
+        "pager": fragments.pager(page, state=chosen),
     }
 
 
 @team_view()
 @require_safe
 def show(request: HttpRequest, membership: Membership) -> HttpResponse:
-    return live.render_page(request, "jobs/page.html", membership, regions(membership, request.GET))
+    return fragments.render_page(request, "jobs/page.html", membership, regions(membership, request.GET))
 
 
 @team_view()
@@ -100,4 +101,4 @@ def _steer(
         act(job, membership)
     except steering.NotNow as error:
         messages.info(request, str(error))
-    return live.back(request, membership)
+    return fragments.back(request, membership)

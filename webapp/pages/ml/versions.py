@@ -23,9 +23,10 @@ from webapp.engine.reporting import charts, tables
 from webapp.engine.runners import comparison, sandbox
 from webapp.engine.training.settings import MEASURES
 from webapp.jobs.models import Queue
-from webapp.pages import live, training, uploads
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
+from webapp.pages.ml import training, uploads
 from webapp.registry import activation
 from webapp.registry.defaults import PresetUnavailable
 from webapp.registry.models import ModelVersion
@@ -39,11 +40,11 @@ def model_version(membership: Membership, version_id: UUID) -> ModelVersion:
     return get_object_or_404(membership.team.model_versions.defer("report"), pk=version_id)
 
 
-def regions(membership: Membership, query: QueryDict, version_id: UUID) -> live.Regions:
+def regions(membership: Membership, query: QueryDict, version_id: UUID) -> fragments.Regions:
     version, chosen = model_version(membership, version_id), activation.current(membership.team)
     trial = version.trials.select_related("job").defer("result").first()
 
-    def context() -> live.Context:
+    def context() -> fragments.Context:
         is_active = version in (chosen.verifier, chosen.reader)
         is_stale = (
             trial and not is_active and trial.against != getattr(activation.models_for(membership.team), version.stage)
@@ -55,7 +56,7 @@ def regions(membership: Membership, query: QueryDict, version_id: UUID) -> live.
 
     key = f"trial-{chosen.number}-{trial and trial.pk}-{trial and trial.job.revision}"
     return {
-        "notice": live.worker_notice(Queue.TRAINING) if trial and trial.job.is_active else [],
+        "notice": fragments.worker_notice(Queue.TRAINING) if trial and trial.job.is_active else [],
         "trial": [Fragment("models/trial.html", key, context)],
     }
 
@@ -81,7 +82,7 @@ def show(request: HttpRequest, membership: Membership, version_id: UUID) -> Http
         **training.course(report),
     }
     parts = regions(membership, request.GET, version_id)
-    return live.render_page(request, "models/version.html", membership, parts, **context)
+    return fragments.render_page(request, "models/version.html", membership, parts, **context)
 
 
 @lru_cache(maxsize=8)

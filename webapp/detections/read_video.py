@@ -11,7 +11,7 @@ from dataclasses import asdict
 from django.conf import settings
 
 from webapp.assets import files, store
-from webapp.detections import concluding, stored
+from webapp.detections import concluding, persistence
 from webapp.detections.models import Run, Span
 from webapp.engine.media.decoder import Video, open_video
 from webapp.engine.results import Line
@@ -25,7 +25,7 @@ SPAN_TASK = "textsift.read_span"
 _SAVE_SECONDS, _QUIET_SAVE_SECONDS = 0.5, 3.0  # between saves: with new lines to show, and without
 
 
-def take_turn(claim: Claim, run: Run, preset: Callable[[], Preset], enter: stored.Enter) -> None:
+def take_turn(claim: Claim, run: Run, preset: Callable[[], Preset], enter: persistence.Enter) -> None:
     """Raises UnreadableFile."""
     if not concluding.is_saved(run):
         if (unsaved := _read(claim, run, preset)) is None:
@@ -54,7 +54,7 @@ def take_span_turn(claim: Claim, run: Run, span: Span, preset: Preset) -> None:
     work = pipeline.Reading(_open(run), preset, run.limits, spare_cores(), span.place, span.bounds)
     if (found := _watch(claim, run, span, work)) is not None:
         with claim.last_step():
-            stored.add_pieces(run, span.number, found)
+            persistence.add_pieces(run, span.number, found)
             span.place, span.timing_fields, span.ran_out = None, asdict(work.timing), work.ran_out
             span.save()
 
@@ -90,7 +90,7 @@ def _watch(claim: Claim, run: Run, row: Run | Span, work: pipeline.Reading) -> l
             is_over = claim.turn_is_over
             if is_over or time.monotonic() - saved_at >= (_SAVE_SECONDS if found else _QUIET_SAVE_SECONDS):
                 with claim.step(work.progress, private=True):
-                    stored.add_pieces(run, row.number if isinstance(row, Span) else 1, found)
+                    persistence.add_pieces(run, row.number if isinstance(row, Span) else 1, found)
                     row.place, row.timing_fields = work.place(), asdict(work.timing)
                     row.save(update_fields=["place", "timing_fields"])
                 found, saved_at = [], time.monotonic()

@@ -15,18 +15,19 @@ from webapp.assets.quotas import OverQuota
 from webapp.detections import library
 from webapp.detections.models import Run
 from webapp.engine.errors import FORMAT_NAMES, UnreadableFile
-from webapp.pages import live, model_notice
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
+from webapp.pages.ml import download_notice
 
 PAGE_SIZE = 36
 
 
 def _notices() -> list[Fragment]:
-    return [*live.worker_notice(), *model_notice.notice(dismissable=True)]
+    return [*fragments.worker_notice(), *download_notice.notice(dismissable=True)]
 
 
-def mark(team: Team, query: QueryDict, once: live.Once) -> object:
+def mark(team: Team, query: QueryDict, once: fragments.Once) -> object:
     count = once((team, "assets"), team.assets.count)
     page = Paginator(range(count), PAGE_SIZE).get_page(query.get("page"))
     first = (page.number - 1) * PAGE_SIZE
@@ -36,7 +37,7 @@ def mark(team: Team, query: QueryDict, once: live.Once) -> object:
     return count, list(cards), once("notices", lambda: [notice.key for notice in _notices()])
 
 
-def regions(membership: Membership, query: QueryDict) -> live.Regions:
+def regions(membership: Membership, query: QueryDict) -> fragments.Regions:
     listed = membership.team.assets.order_by("-created_at")
     page = Paginator(listed.values_list("created_at", flat=True), PAGE_SIZE).get_page(query.get("page"))
     assets = listed.filter(created_at__in=list(page))  # the index alone finds a page's dates, however far down it is
@@ -49,7 +50,7 @@ def regions(membership: Membership, query: QueryDict) -> live.Regions:
         "count": [Fragment("library/count.html", f"count-{count}", lambda: {"count": count})],
         "cards": [_card(asset, run) for asset in assets if (run := Run.to_show(asset.runs.all()))],
         "empty": [] if count else [Fragment("library/empty.html", "empty", lambda: {"formats": FORMAT_NAMES})],
-        "pager": live.pager(page),
+        "pager": fragments.pager(page),
     }
 
 
@@ -63,7 +64,7 @@ def _card(asset: Asset, run: Run) -> Fragment:
 @require_safe
 def show(request: HttpRequest, membership: Membership) -> HttpResponse:
     limit = {"max_bytes": settings.MAX_UPLOAD_BYTES, "too_large": library.too_large_message()}
-    return live.render_page(request, "library/page.html", membership, regions(membership, request.GET), **limit)
+    return fragments.render_page(request, "library/page.html", membership, regions(membership, request.GET), **limit)
 
 
 @team_view(Role.MEMBER)

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import is_valid_path
 
 from webapp.operations import reserve
-from webapp.pages.headers import Handler
+from webapp.pages.middleware.headers import Handler
 
 _MAKING_ROOM = ("login", "delete-asset", "delete-dataset", "delete-study")
 

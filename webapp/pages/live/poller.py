@@ -25,7 +25,7 @@ from webapp.accounts.models import Membership
 from webapp.jobs.models import Pulse
 from webapp.operations import metrics
 from webapp.pages.access import still_standing
-from webapp.pages.live import Once, Regions, with_role
+from webapp.pages.live.fragments import Once, Regions, with_role
 
 logger = logging.getLogger(__name__)
 

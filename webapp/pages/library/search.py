@@ -10,8 +10,8 @@ from django.views.decorators.http import require_safe
 from webapp.accounts.models import Membership
 from webapp.engine import search_keys
 from webapp.engine.results import ROLES
-from webapp.pages import line_replies
 from webapp.pages.access import team_view
+from webapp.pages.review import serializers
 from webapp.search import finding
 
 PAGE_SIZE = 30
@@ -36,9 +36,9 @@ def show(request: HttpRequest, membership: Membership) -> HttpResponse:
         {
             "hit": hit,
             "parts": _around(hit.entry.text, text),
-            "where": line_replies.where(hit.entry),
-            "address": line_replies.address(hit.entry),
-            "crop": line_replies.crop(hit.entry),
+            "where": serializers.where(hit.entry),
+            "address": serializers.address(hit.entry),
+            "crop": serializers.crop(hit.entry),
         }
         for hit in hits[:PAGE_SIZE]
     ]

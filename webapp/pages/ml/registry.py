@@ -16,10 +16,11 @@ from webapp.detections import library
 from webapp.engine.datasets.sample import DatasetError
 from webapp.engine.zoo.model_files import ModelFileError
 from webapp.jobs.models import ACTIVE
-from webapp.pages import live, uploads
 from webapp.pages.access import team_view
-from webapp.pages.live import Fragment
-from webapp.pages.versions import model_version
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
+from webapp.pages.ml import uploads
+from webapp.pages.ml.versions import model_version
 from webapp.registry import activation, versions
 from webapp.registry.defaults import PresetUnavailable
 from webapp.registry.models import PRESETS, Training
@@ -27,7 +28,7 @@ from webapp.registry.models import PRESETS, Training
 _CHANGES_SHOWN = 10
 
 
-def regions(membership: Membership, query: QueryDict) -> live.Regions:
+def regions(membership: Membership, query: QueryDict) -> fragments.Regions:
     team, chosen = membership.team, activation.current(membership.team)
     listed = (
         team.model_versions.select_related("author", "dataset_version__dataset").defer("report").order_by("-number")
@@ -60,7 +61,9 @@ def show(request: HttpRequest, membership: Membership) -> HttpResponse:
     team = membership.team
     is_offered = membership.is_admin and team.assets.exists()
     unread = library.read_otherwise(team, activation.models_for(team)).count() if is_offered else 0
-    return live.render_page(request, "models/page.html", membership, regions(membership, request.GET), unread=unread)
+    return fragments.render_page(
+        request, "models/page.html", membership, regions(membership, request.GET), unread=unread
+    )
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from webapp.accounts.models import Membership, Role
 from webapp.engine.errors import UnreadableFile
-from webapp.pages import line_replies
 from webapp.pages.access import team_view
+from webapp.pages.review import serializers
 from webapp.review import actions, entries, faults, pictures
 from webapp.review.models import Entry
 from webapp.review.revising import Conflict, Gone, Refused
@@ -33,8 +33,8 @@ def act(request: HttpRequest, membership: Membership) -> JsonResponse:
     except (Refused, UnreadableFile) as error:
         return JsonResponse({"error": str(error)}, status=422)
     except Conflict as conflict:
-        return JsonResponse({"conflicts": [line_replies.with_history(entry) for entry in conflict.changed]}, status=409)
-    return JsonResponse({"lines": [line_replies.line(entry) for entry in touched]})
+        return JsonResponse({"conflicts": [serializers.with_history(entry) for entry in conflict.changed]}, status=409)
+    return JsonResponse({"lines": [serializers.line(entry) for entry in touched]})
 
 
 def _entry(membership: Membership, line_id: UUID) -> Entry:
@@ -44,14 +44,14 @@ def _entry(membership: Membership, line_id: UUID) -> Entry:
 @team_view()
 @require_safe
 def show(request: HttpRequest, membership: Membership, line_id: UUID) -> JsonResponse:
-    return JsonResponse(line_replies.with_history(_entry(membership, line_id)))
+    return JsonResponse(serializers.with_history(_entry(membership, line_id)))
 
 
 @team_view(Role.REVIEWER)
 @require_safe
 def recurring(request: HttpRequest, membership: Membership, line_id: UUID) -> JsonResponse:
     found = recurrences.find(_entry(membership, line_id))
-    return JsonResponse({"lines": [{**line_replies.line(entry), "fixed": fixed} for entry, fixed in found]})
+    return JsonResponse({"lines": [{**serializers.line(entry), "fixed": fixed} for entry, fixed in found]})
 
 
 @team_view(Role.REVIEWER)

@@ -16,10 +16,10 @@ from webapp.engine.datasets.sample import DatasetError
 from webapp.engine.reporting import charts
 from webapp.engine.training.settings import CLASSIFIERS, FEATURES, MOST_SEED, MOST_WINDOWS, WINDOWS, Settings
 from webapp.jobs.models import Queue
-from webapp.pages import live
 from webapp.pages.access import team_view
-from webapp.pages.datasets import sealed_version
-from webapp.pages.live import Fragment
+from webapp.pages.live import fragments
+from webapp.pages.live.fragments import Fragment
+from webapp.pages.ml.datasets import sealed_version
 from webapp.registry import training
 from webapp.registry.defaults import PresetUnavailable
 from webapp.registry.models import Training
@@ -89,18 +89,18 @@ def _training(membership: Membership, training_id: UUID) -> Training:
     return get_object_or_404(trainings, pk=training_id, job__team=membership.team)
 
 
-def course(progress: live.Context) -> live.Context:
+def course(progress: fragments.Context) -> fragments.Context:
     """For `models/course.html`."""
     losses = charts.lines({"Loss": list(enumerate(progress.get("losses", ()), 1))}, "Step", "Loss")
     folds = [(name, errors, fmean(errors)) for name, errors in progress.get("folds", {}).items()]
     return {"folds": folds, "losses": mark_safe(losses)}
 
 
-def regions(membership: Membership, query: QueryDict, training_id: UUID) -> live.Regions:
+def regions(membership: Membership, query: QueryDict, training_id: UUID) -> fragments.Regions:
     shown = _training(membership, training_id)
     job = shown.job
     return {
-        "notice": live.worker_notice(Queue.TRAINING) if job.is_active else [],
+        "notice": fragments.worker_notice(Queue.TRAINING) if job.is_active else [],
         "status": [Fragment("models/status.html", f"status-{job.revision}", lambda: {"training": shown, "job": job})],
         "course": [Fragment("models/course.html", f"course-{job.revision}", lambda: course(shown.progress))],
     }
@@ -111,4 +111,4 @@ def regions(membership: Membership, query: QueryDict, training_id: UUID) -> live
 def show(request: HttpRequest, membership: Membership, training_id: UUID) -> HttpResponse:
     shown, parts = _training(membership, training_id), regions(membership, request.GET, training_id)
     context = {"training": shown, "settings": Settings(**shown.settings)}
-    return live.render_page(request, "models/training.html", membership, parts, **context)
+    return fragments.render_page(request, "models/training.html", membership, parts, **context)

@@ -1,0 +1,1 @@
+"""Logging in, teams, tokens, and a team's dashboard and audit log."""

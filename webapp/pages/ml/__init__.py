@@ -1,0 +1,1 @@
+"""Datasets, trainings, model versions and studies."""
