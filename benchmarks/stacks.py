@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from tests.installation import Installation
-from tests.servers import Cluster, PostgreSQL
+from tests.support.installation import Installation
+from tests.support.servers import Cluster, PostgreSQL
 
 cluster_option = click.option("--cluster", is_flag=True, help="Use PostgreSQL, Redis and S3.")
 

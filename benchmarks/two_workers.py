@@ -14,7 +14,7 @@ import click
 
 from benchmarks.stacks import cluster_option, installation
 from benchmarks.video import looped
-from tests.installation import wait_for
+from tests.support.installation import wait_for
 
 
 def add_worker(site: Any, core: int) -> None:

@@ -15,7 +15,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 from playwright.sync_api import Page, sync_playwright
 
-from tests.installation import ROOT, Installation
+from tests.support.installation import ROOT, Installation
 
 
 def seconds_to_overlay(page: Page, picture: Path) -> float:

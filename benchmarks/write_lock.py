@@ -14,7 +14,7 @@ from unittest import mock
 
 import django
 
-from tests import clips, pictures
+from tests.support import clips, pictures
 from webapp.engine.results import Glyph, Line, PageResult, WordBox
 
 LINES_ON_A_PAGE, LINES_ON_A_SHEET, SAMPLES = 50, 3000, 100_000

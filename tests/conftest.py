@@ -6,13 +6,15 @@ from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
+import hypothesis
 import pytest
 from django.conf import settings as django_settings
 from django.test import Client
 
-from tests import lessons, pictures, pp_ocr
-from tests.installation import PASSWORD, stop_for_lack_of
-from tests.turns import give_a_turn
+from tests.support import clips, pictures, pp_ocr, training_data
+from tests.support.installation import PASSWORD, stop_for_lack_of
+from tests.support.readings import TEXTS, described
+from tests.support.turns import give_a_turn
 from webapp.accounts import teams
 from webapp.accounts.models import Membership, Role, User
 from webapp.datasets import curating
@@ -21,6 +23,12 @@ from webapp.engine.selection import Limits
 from webapp.engine.zoo import presets
 from webapp.jobs import tasks
 from webapp.jobs.models import Queue
+
+# Property tests try the same examples in every run.
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+)
+hypothesis.settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -184,7 +192,7 @@ def fill(people, work):
     """Adds to a dataset as its page does: these files in a ZIP, or whatever the fields ask for."""
 
     def post(dataset, files=None, **fields):
-        sent = {"way": "import", "file": io.BytesIO(lessons.zipped(files))} if files else {}
+        sent = {"way": "import", "file": io.BytesIO(training_data.zipped(files))} if files else {}
         reply = people.reviewer.client.post(f"{people.url}datasets/{dataset.pk}/fill/", sent | fields)
         work()
         dataset.refresh_from_db()
@@ -196,3 +204,21 @@ def fill(people, work):
 @pytest.fixture
 def dataset(people):
     return lambda kind="lines", name="Displays": curating.create(people.reviewer, name, kind)
+
+
+@pytest.fixture
+def notice(add):
+    """A picture with three lines, and room below them."""
+    found = described(add(pictures.encode(pictures.sign("\n".join(TEXTS), canvas=(560, 300)))))
+    assert [line.text for line in found.lines] == TEXTS
+    return found
+
+
+@pytest.fixture(scope="session")
+def film_content():
+    return clips.encode(clips.subtitled(clips.DIALOGUE))
+
+
+@pytest.fixture
+def film(add, film_content):
+    return described(add(film_content, "film.mp4"))

@@ -6,7 +6,7 @@ With STACK=cluster they name PostgreSQL, Redis and S3, which the fixture `cluste
 import os
 import tempfile
 
-from tests.servers import Cluster
+from tests.support.servers import Cluster
 from webapp.config.threads import ONE_CORE
 
 for _name in [name for name in os.environ if name.startswith(("TEXTSIFT_", "AWS_"))]:

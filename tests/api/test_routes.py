@@ -6,7 +6,7 @@ import re
 import pytest
 from django.test import Client
 
-from tests import clips, lessons, pictures
+from tests.support import clips, pictures, training_data
 from webapp.accounts import teams, tokens
 from webapp.accounts.models import Role
 from webapp.datasets import sealing
@@ -40,7 +40,7 @@ def api(people):
 
 def test_every_route_checks_the_token_the_role_and_the_team(people, add, dataset, fill):
     run = add()
-    fill(made := dataset(), lessons.labelled(lessons.displays(14, seed=0)))
+    fill(made := dataset(), training_data.labelled(training_data.displays(14, seed=0)))
     sealed = sealing.seal(made, people.admin.user)
     values = {
         "asset_id": run.asset_id,
@@ -130,7 +130,7 @@ def test_a_video_is_edited_exported_and_its_job_steered(api, work):
 
 def test_from_an_archive_to_an_active_model_and_back(api, work):
     dataset = f"/datasets/{api.post('/datasets', name='Regions', kind='regions')['id']}"
-    job = api.send(f"{dataset}/add-archive", lessons.zipped(lessons.regions(20)))
+    job = api.send(f"{dataset}/add-archive", training_data.zipped(training_data.regions(20)))
     work()
     assert (api.get(f"/jobs/{job['id']}")["state"], api.get(dataset)["sample_count"]) == ("done", 40)
     samples = api.walk(f"{dataset}/samples")

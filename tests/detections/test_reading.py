@@ -4,8 +4,8 @@ import cv2
 import pytest
 from django.db.models import ProtectedError
 
-from tests import pictures
-from tests.turns import give_a_turn
+from tests.support import pictures
+from tests.support.turns import give_a_turn
 from webapp.assets import files, store
 from webapp.config import tasks
 from webapp.detections import library, persistence

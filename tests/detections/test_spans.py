@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests import clips
-from tests.turns import give_a_turn
+from tests.support import clips
+from tests.support.turns import give_a_turn
 from webapp.assets import files, store
 from webapp.detections import library, read_document
 from webapp.detections.models import Line, Run, Span

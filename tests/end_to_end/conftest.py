@@ -4,9 +4,9 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
-from tests.installation import PATIENCE, Installation
-from tests.pictures import encode, sign
-from tests.servers import Redis
+from tests.support.installation import PATIENCE, Installation
+from tests.support.pictures import encode, sign
+from tests.support.servers import Redis
 
 
 @contextlib.contextmanager

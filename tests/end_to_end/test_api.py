@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests import lessons, pictures
-from tests.installation import wait_for
+from tests.support import pictures, training_data
+from tests.support.installation import wait_for
 from webapp.engine.zoo import presets
 
 
@@ -96,7 +96,8 @@ def test_schemathesis_finds_nothing(installation):
     asset = when_read(api, api.post("/assets", files={"file": pictures.encode(pictures.sign())}).json()["id"])
     dataset = api.post("/datasets", json={"name": "Meters", "kind": "lines"}).json()["id"]
     api.post(
-        f"/datasets/{dataset}/add-archive", files={"file": lessons.zipped(lessons.labelled(lessons.displays(14, 0)))}
+        f"/datasets/{dataset}/add-archive",
+        files={"file": training_data.zipped(training_data.labelled(training_data.displays(14, 0)))},
     )
     installation.wait_until_idle()
     sealed = api.post(f"/datasets/{dataset}/versions").json()["id"]

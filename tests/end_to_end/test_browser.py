@@ -5,8 +5,8 @@ import base64
 import pytest
 from playwright.sync_api import expect
 
-from tests import pictures
-from tests.installation import sign_up
+from tests.support import pictures
+from tests.support.installation import sign_up
 
 PLACES = (
     "Harbour Station Market Bridge Castle Garden Museum Theatre Forest Meadow "

@@ -11,9 +11,9 @@ import pypdf
 import pytest
 from PIL import ExifTags, Image
 
-from tests import clips, pictures
-from tests.installation import PASSWORD, ROOT, wait_for
-from tests.pictures import NOTICE, encode, sign
+from tests.support import clips, pictures
+from tests.support.installation import PASSWORD, ROOT, wait_for
+from tests.support.pictures import NOTICE, encode, sign
 
 
 def rows(result):

@@ -12,9 +12,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests import pictures, servers
 from tests.end_to_end.test_sockets import html_until, refusal
-from tests.installation import PASSWORD, ROOT, Person, wait_for
+from tests.support import pictures, servers
+from tests.support.installation import PASSWORD, ROOT, Person, wait_for
 
 
 def compose(folder, **variables):

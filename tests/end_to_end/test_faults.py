@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
-from tests import clips, pictures
-from tests.engine.test_documents import blank_pdf, tiff_of
-from tests.installation import PATIENCE, ROOT, stop_for_lack_of, wait_for
-from tests.video.test_decoding import blank
+from tests.engine.media.test_decoder import blank
+from tests.engine.media.test_documents import blank_pdf, tiff_of
+from tests.support import clips, pictures
+from tests.support.installation import PATIENCE, ROOT, stop_for_lack_of, wait_for
 
 pytestmark = pytest.mark.both_stacks
 LOOPS = 24
@@ -138,7 +138,7 @@ def test_reviews_that_race_with_readings_are_all_kept(installation):
 
 
 def test_a_file_that_crashes_its_decoder_every_time(installation):
-    installation.env["PYTHONPATH"], installation.expects_tracebacks = str(ROOT / "tests/faulty_decoder"), True
+    installation.env["PYTHONPATH"], installation.expects_tracebacks = str(ROOT / "tests/support/faulty_decoder"), True
     api, fatal = installation.start("--workers=2", "--trainers=0").api(), pictures.sign(canvas=(666, 90))
     refusal = api.post("/assets", files={"file": pictures.encode(fatal.copy())})
     assert (refusal.status_code, "decoder crashed" in refusal.json()["error"]) == (422, True)
@@ -152,7 +152,7 @@ def test_a_file_that_crashes_its_decoder_every_time(installation):
 
 
 def test_no_file_is_blamed_for_a_bug_or_a_killed_helper(installation, write):
-    installation.env["PYTHONPATH"], installation.expects_tracebacks = str(ROOT / "tests/faulty_decoder"), True
+    installation.env["PYTHONPATH"], installation.expects_tracebacks = str(ROOT / "tests/support/faulty_decoder"), True
     crashing, killed, buggy = (pictures.encode(pictures.sign(canvas=(width, 90))) for width in (666, 667, 668))
     api = installation.start("--workers=0").api()
     for content in (killed, buggy):

@@ -2,8 +2,8 @@
 
 import os
 
-from tests import clips, pictures
-from tests.installation import wait_for
+from tests.support import clips, pictures
+from tests.support.installation import wait_for
 
 FILES = {
     "sign.png": (lambda: pictures.encode(pictures.sign()), [pictures.NOTICE]),

@@ -8,8 +8,8 @@ import time
 import psutil
 import pytest
 
-from tests import pictures
-from tests.installation import is_alive, wait_for
+from tests.support import pictures
+from tests.support.installation import is_alive, wait_for
 
 PAGES = 150  # some seconds' work on the fastest machine, so that it cannot end while a test is stopping it
 

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from tests import clips, pictures
 from tests.end_to_end.test_sockets import html_until
-from tests.installation import Person, wait_for
+from tests.support import clips, pictures
+from tests.support.installation import Person, wait_for
 
 
 def test_what_one_machine_takes_in_others_read_and_show(on_cluster):

@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tests.installation import ROOT, sign_up, wait_for
-from tests.pictures import NOTICE, encode, sign
+from tests.support.installation import ROOT, sign_up, wait_for
+from tests.support.pictures import NOTICE, encode, sign
 from webapp.engine.zoo.hub import PINS
 
 FALLBACK = "Reading with the builtin models"
@@ -61,7 +61,7 @@ def hub(installation, pp_ocr_folder, tmp_path):
         installation.env = {name: value for name, value in installation.env.items() if not name.startswith("HF_")}
         installation.env |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path / "hf")}
         installation.env["no_proxy"] = "127.0.0.1"
-        installation.command = (sys.executable, "-P", ROOT / "tests/with_test_pins.py", pp_ocr_folder)
+        installation.command = (sys.executable, "-P", ROOT / "tests/support/with_test_pins.py", pp_ocr_folder)
         yield server
         server.answering.set()
         server.finishing.set()

@@ -8,9 +8,9 @@ import zipfile
 
 import pytest
 
-from tests import clips, lessons, pictures
 from tests.end_to_end.conftest import installed
-from tests.installation import PASSWORD, Person, wait_for
+from tests.support import clips, pictures, training_data
+from tests.support.installation import PASSWORD, Person, wait_for
 
 LISTS = ("/assets", "/datasets", "/activation/history", "/review/queue", "/search?q=muller")
 
@@ -62,7 +62,8 @@ def furnish(site):
         api.post("/assets", files={"file": content})
     dataset = api.post("/datasets", json={"name": "Meters", "kind": "lines"}).json()["id"]
     api.post(
-        f"/datasets/{dataset}/add-archive", files={"file": lessons.zipped(lessons.labelled(lessons.displays(4, 0)))}
+        f"/datasets/{dataset}/add-archive",
+        files={"file": training_data.zipped(training_data.labelled(training_data.displays(4, 0)))},
     )
     site.wait_until_idle()
     api.post(f"/datasets/{dataset}/versions")
@@ -159,8 +160,10 @@ def test_damage_is_named_and_a_bad_backup_restores_nothing(installation, write, 
     bad = {
         "not a whole Textsift backup": good[: len(good) // 2],
         "cut short, damaged": good[:at] + b"XXXX" + good[at + 4 :],
-        "newer Textsift": lessons.zipped(parts | {"manifest.json": json.dumps(manifest | {"format": 2})}),
-        "outside the store": lessons.zipped(parts | {"manifest.json": json.dumps(manifest | {"files": {"../x": ""}})}),
+        "newer Textsift": training_data.zipped(parts | {"manifest.json": json.dumps(manifest | {"format": 2})}),
+        "outside the store": training_data.zipped(
+            parts | {"manifest.json": json.dumps(manifest | {"files": {"../x": ""}})}
+        ),
     }
     with installed(tmp_path_factory.mktemp("empty"), None) as empty:
         for cause, content in bad.items():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests import pictures, servers
-from tests.installation import wait_for
+from tests.support import pictures, servers
+from tests.support.installation import wait_for
 
 
 def shell(site, *statements):

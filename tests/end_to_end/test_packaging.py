@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests import pictures
-from tests.installation import ROOT, wait_for
+from tests.support import pictures
+from tests.support.installation import ROOT, wait_for
 
 
 def test_the_wheel_serves_and_reads_outside_the_checkout(installation, tmp_path):

@@ -5,8 +5,8 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests import clips, pictures
-from tests.installation import PASSWORD, sign_up, wait_for
+from tests.support import clips, pictures
+from tests.support.installation import PASSWORD, sign_up, wait_for
 
 TEXTS = ["Harbour board meeting", "Gate 27 opens on Monday", "Tickets at the station", "Meet at the station"]
 NOTICE = pictures.encode(pictures.sign("\n".join(TEXTS), canvas=(560, 300)))

@@ -7,9 +7,9 @@ import re
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from tests import lessons, pictures
 from tests.end_to_end.conftest import installed
-from tests.installation import PATIENCE, Person, wait_for
+from tests.support import pictures, training_data
+from tests.support.installation import PATIENCE, Person, wait_for
 from webapp.config.urls import socket_urlpatterns
 from webapp.engine.zoo import presets
 
@@ -63,7 +63,9 @@ def one_of_each_model_page(owner):
     """Their ids. The jobs are cancelled, since only the pages are wanted."""
     dataset = owner.post(f"{owner.library}datasets/new/", {"name": "Meters", "kind": "lines"}).url.path
     owner.post(
-        f"{dataset}fill/", {"way": "import"}, files={"file": lessons.zipped(lessons.labelled(lessons.displays(14, 0)))}
+        f"{dataset}fill/",
+        {"way": "import"},
+        files={"file": training_data.zipped(training_data.labelled(training_data.displays(14, 0)))},
     )
     wait_for(lambda: "14 new samples" in owner.http.get(dataset).text, "the import")
     training = owner.post(owner.post(f"{dataset}seal/").url.path + "train/").url.path

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.installation import ROOT
+from tests.support.installation import ROOT
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
-from tests import lessons
-from tests.installation import sign_up
+from tests.support import training_data
+from tests.support.installation import sign_up
 
 
 def test_a_study_fills_in_names_a_drawn_letter_and_gives_a_model(page, installation, dejavu, tmp_path):
@@ -41,7 +41,12 @@ def test_a_study_fills_in_names_a_drawn_letter_and_gives_a_model(page, installat
 
 def test_the_command_writes_a_report_and_its_results(installation, textsift, write):
     result = textsift(
-        "study", "verifier", "--dataset", write("set.zip", lessons.zipped(lessons.regions(16))), "--out", "out"
+        "study",
+        "verifier",
+        "--dataset",
+        write("set.zip", training_data.zipped(training_data.regions(16))),
+        "--out",
+        "out",
     )
     assert (result.returncode, result.stdout) == (0, "out/report.html\n")
     first = json.loads((installation.folder / "out/results.json").read_text())["rows"][0]

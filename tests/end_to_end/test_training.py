@@ -4,12 +4,12 @@ import json
 
 from playwright.sync_api import expect
 
-from tests import lessons, pictures
-from tests.installation import sign_up, wait_for
+from tests.support import pictures, training_data
+from tests.support.installation import sign_up, wait_for
 
 
 def upload(page, texts):
-    pairs = [(lessons.display(text), text) for text in texts]
+    pairs = [(training_data.display(text), text) for text in texts]
     files = [
         {"name": f"{text}.png", "mimeType": "image/png", "buffer": pictures.encode(image)} for image, text in pairs
     ]
@@ -51,7 +51,9 @@ def test_the_whole_way_round(page, installation, tmp_path):
     press("Add reviewed lines")
     expect(page.locator(".samples img").first).to_be_visible()
     (tmp_path / "more").mkdir()
-    for name, content in lessons.labelled([*lessons.displays(40, seed=1), (pictures.sign(), "Slip")]).items():
+    for name, content in training_data.labelled(
+        [*training_data.displays(40, seed=1), (pictures.sign(), "Slip")]
+    ).items():
         (tmp_path / "more" / name).write_bytes(content)
     page.get_by_label("Import folder").set_input_files(tmp_path / "more")
     expect(page.get_by_text("41 new samples")).to_be_visible()
@@ -72,7 +74,7 @@ def test_the_whole_way_round(page, installation, tmp_path):
         press("See how it did", "link")
     page.locator(".matrix a").first.click()
     expect(page.locator("#confusion .samples img").first).to_be_visible()
-    image, text = lessons.display(lessons.UNSEEN), lessons.UNSEEN
+    image, text = training_data.display(training_data.UNSEEN), training_data.UNSEEN
     page.get_by_label("Choose an image").set_input_files(
         {"name": "a.png", "mimeType": "image/png", "buffer": pictures.encode(image)}
     )
@@ -83,7 +85,7 @@ def test_the_whole_way_round(page, installation, tmp_path):
     expect(page.get_by_role("columnheader")).to_have_text(["", "Line reader v1", "Line reader v2"])
 
     page.goto(library)
-    upload(page, [lessons.UNSEEN, "53458235832", "35832458253", "58235834585"])
+    upload(page, [training_data.UNSEEN, "53458235832", "35832458253", "58235834585"])
     correct_everything(page, installation, library)
     page.goto(version)
     press("Check on reviewed lines")
@@ -110,17 +112,19 @@ def test_the_whole_way_round(page, installation, tmp_path):
 
 
 def test_a_model_from_the_command_line_reads_there_and_uploads(installation, textsift, write):
-    for name, content in lessons.labelled(lessons.displays(40, seed=1)).items():
+    for name, content in training_data.labelled(training_data.displays(40, seed=1)).items():
         write(f"set/{name}", content)
     trained = textsift("train", "reader", "--dataset", "set", "--out", "meters.zip")
-    image, text = lessons.display(lessons.UNSEEN), lessons.UNSEEN
+    image, text = training_data.display(training_data.UNSEEN), training_data.UNSEEN
     result = json.loads(
         textsift("read", write("a.png", pictures.encode(image)), "--reader", "meters.zip", "--format", "jsonl").stdout
     )
     assert [line["text"] for line in result["lines"]] == [text]
     assert result["models"]["reader"] == json.loads(trained.stdout)["model"]
 
-    refused = textsift("train", "verifier", "--dataset", write("empty.zip", lessons.zipped({})), "--out", "none.zip")
+    refused = textsift(
+        "train", "verifier", "--dataset", write("empty.zip", training_data.zipped({})), "--out", "none.zip"
+    )
     assert (refused.returncode, refused.stderr.strip()) == (1, "Error: No pictures were found.")
 
     owner, content = installation.start("--workers=0").first_user(), (installation.folder / "meters.zip").read_bytes()

@@ -6,9 +6,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests import clips, lessons
 from tests.end_to_end.test_review import NOTICE, TEXTS, drag, states
-from tests.installation import PASSWORD, sign_up, wait_for
+from tests.support import clips, training_data
+from tests.support.installation import PASSWORD, sign_up, wait_for
 
 
 class Desk:
@@ -199,7 +199,7 @@ def test_two_reviewers_share_a_queue_and_a_change_of_role_reaches_an_open_page(p
 
 def test_typing_on_after_enter_in_a_samples_label(page, desk):
     dataset = desk.api.post("/datasets", json={"name": "Meters", "kind": "lines"}).json()["id"]
-    archive = io.BytesIO(lessons.zipped(lessons.labelled(lessons.displays(2, seed=0))))
+    archive = io.BytesIO(training_data.zipped(training_data.labelled(training_data.displays(2, seed=0))))
     desk.api.post(f"/datasets/{dataset}/add-archive", files={"file": archive}).raise_for_status()
     page.goto(f"{desk.library}datasets/{dataset}/")
     label = page.locator(".samples input").first

@@ -7,9 +7,9 @@ import pysubs2
 import pytest
 from playwright.sync_api import expect
 
-from tests import pictures
-from tests.clips import BRIDGE, DAWN, DIALOGUE, WALK, encode, subtitled
-from tests.installation import sign_up, wait_for
+from tests.support import pictures
+from tests.support.clips import BRIDGE, DAWN, DIALOGUE, WALK, encode, subtitled
+from tests.support.installation import sign_up, wait_for
 
 LOOPS = 40
 

@@ -5,8 +5,8 @@ from celery import current_app
 from django.db import OperationalError
 from django.utils import timezone
 
-from tests.installation import wait_for
-from tests.turns import claim, give_a_turn
+from tests.support.installation import wait_for
+from tests.support.turns import claim, give_a_turn
 from webapp.jobs import claims, queue, recovery
 from webapp.jobs.models import Job, Worker
 

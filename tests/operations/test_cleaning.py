@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from tests import lessons, pictures
+from tests.support import pictures, training_data
 from webapp.datasets.models import Sample
 from webapp.detections import library
 from webapp.detections.models import Run
@@ -25,7 +25,7 @@ def test_only_runs_that_were_replaced_long_ago_and_that_no_review_cites_are_dele
     act("revise", (cited.asset.entries.filter(state="pending").first(), {"verdict": "correct", "text": "Harbor"}))
     _, current = read_again(cited.asset), read_again(cited.asset, "builtin")
     queue.cancel((newer := library.read_again(cited.asset, people.member, "classic", Limits())).job)
-    fill(dataset(), lessons.labelled(lessons.displays(3, 0)))
+    fill(dataset(), training_data.labelled(training_data.displays(3, 0)))
     before = list(results.file_result(cited.asset).pages)
 
     assert cleaning.delete_old_runs(30) == 0

@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from tests import clips, lessons
+from tests.support import clips, training_data
 from webapp.accounts import links, tokens
 from webapp.datasets import sealing
 from webapp.engine.training.settings import Settings
@@ -72,7 +72,7 @@ TEAM_ROUTES = {name: route for name, route in routes() if name not in PUBLIC | P
 @pytest.fixture
 def learnt(people, dataset, fill):
     """The ids of a dataset, and of all that comes of one."""
-    fill(made := dataset(), lessons.labelled(lessons.displays(14, seed=0)))
+    fill(made := dataset(), training_data.labelled(training_data.displays(14, seed=0)))
     sealed = sealing.seal(made, people.admin.user)
     return {
         "dataset_id": made.pk,

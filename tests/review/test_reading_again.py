@@ -6,10 +6,10 @@ import numpy as np
 import pysubs2
 import pytest
 
-from tests import clips, pictures
-from tests.clips import BRIDGE, DAWN, DIALOGUE, WALK
-from tests.review.conftest import TEXTS, described
-from tests.turns import claim, give_a_turn
+from tests.support import clips, pictures
+from tests.support.clips import BRIDGE, DAWN, DIALOGUE, WALK
+from tests.support.readings import TEXTS, described
+from tests.support.turns import claim, give_a_turn
 from webapp.accounts import batches
 from webapp.assets import files, store
 from webapp.config.tasks import take_turn

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from django.db import transaction
 
-from tests import pictures
-from tests.clips import BRIDGE, DAWN, WALK
+from tests.support import pictures
+from tests.support.clips import BRIDGE, DAWN, WALK
 from webapp.detections.models import Line
 from webapp.engine.geometry.matching import Places
 from webapp.engine.results import Glyph, WordBox

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from tests.review.conftest import TEXTS
+from tests.support.readings import TEXTS
 from webapp.accounts import batches
 from webapp.review.models import Check, Entry, Handout, Revision
 

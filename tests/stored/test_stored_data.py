@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from tests import lessons, pictures
 from tests.end_to_end.conftest import installed
-from tests.installation import PASSWORD, Person
+from tests.support import pictures, training_data
+from tests.support.installation import PASSWORD, Person
 from webapp.engine.studies import letter_demo
 from webapp.engine.zoo import presets
 from webapp.engine.zoo.model_files import ModelFile
@@ -108,7 +108,7 @@ def test_data_from_a_newer_release_is_left_alone(tmp_path):
     [
         ("verifier", "verifier", pictures.sign(), pictures.NOTICE),
         ("glyphs", "reader", pictures.sign("HEDGE CODE"), "HEDGE CODE"),
-        ("reader", "reader", lessons.display(lessons.UNSEEN), lessons.UNSEEN),
+        ("reader", "reader", training_data.display(training_data.UNSEEN), training_data.UNSEEN),
     ],
     ids=["verifier", "glyphs", "reader"],
 )

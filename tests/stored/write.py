@@ -13,8 +13,8 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
-from tests import clips, lessons, pictures
-from tests.installation import Installation
+from tests.support import clips, pictures, training_data
+from tests.support.installation import Installation
 
 HERE = Path(__file__).parent
 KINDS = {"verifier": "regions", "glyphs": "characters", "reader": "lines"}
@@ -22,7 +22,7 @@ KINDS = {"verifier": "regions", "glyphs": "characters", "reader": "lines"}
 
 def sealed(site, owner, kind, files=None, **fields):
     dataset = owner.post(f"{owner.library}datasets/new/", {"name": kind.title(), "kind": kind}).url.path
-    owner.post(f"{dataset}fill/", fields or {"way": "import"}, files=files and {"file": lessons.zipped(files)})
+    owner.post(f"{dataset}fill/", fields or {"way": "import"}, files=files and {"file": training_data.zipped(files)})
     site.wait_until_idle()
     return owner.post(f"{dataset}seal/").url.path
 
@@ -31,9 +31,9 @@ def train_models(site, owner):
     (HERE / "models").mkdir()
     letters = sealed(site, owner, "characters", way="fonts", alphabet="ABCDEGHO")
     lessons_by_kind = {
-        "verifier": (sealed(site, owner, "regions", lessons.regions(20)), {"windows": 300}),
+        "verifier": (sealed(site, owner, "regions", training_data.regions(20)), {"windows": 300}),
         "glyphs": (letters, {"classifier": "bayes"}),
-        "reader": (sealed(site, owner, "lines", lessons.labelled(lessons.displays(40, 1))), {}),
+        "reader": (sealed(site, owner, "lines", training_data.labelled(training_data.displays(40, 1))), {}),
     }
     for kind, (version, settings) in lessons_by_kind.items():
         owner.post(f"{version}train/", settings)
@@ -71,7 +71,7 @@ def furnish(site, owner):
     assert len(lines) == len(verdicts)
     owner.post(f"{owner.library}lines/", json={"kind": "revise", "action": str(uuid.uuid4()), "lines": lines})
     owner.post(f"{addresses[0]}read-again/")
-    sealed(site, owner, "lines", lessons.labelled(lessons.displays(3, 0)))
+    sealed(site, owner, "lines", training_data.labelled(training_data.displays(3, 0)))
     for kind in KINDS:
         version = owner.post(
             f"{owner.library}models/upload/", files={"file": (HERE / f"models/{kind}.zip").read_bytes()}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests import pictures
+from tests.support import pictures
 from verifier.baselines import lines_from_blobs, lines_from_outlines
 from verifier.edges import find_edges, find_outlines
 from webapp.engine.geometry import quads

@@ -3,7 +3,7 @@ import pytest
 from scipy.fft import dctn
 from sklearn.svm import SVC
 
-from tests import pictures
+from tests.support import pictures
 from verifier import features, training
 from verifier.candidates import find_lines, strips
 from verifier.confidence import Regions, TextureVerifier

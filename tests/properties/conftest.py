@@ -1,8 +1,0 @@
-"""The same examples in every run."""
-
-from hypothesis import HealthCheck, settings
-
-settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
-)
-settings.load_profile("seeded")
