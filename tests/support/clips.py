@@ -62,7 +62,7 @@ def encode(frames, kind="mp4", codec="libx264", *, start=0, sound=None, prepare=
     with av.open(content, "w", kind, mux or {}) as out:
         options = {"preset": "veryfast", "crf": "23", "g": "12"} if options is None and codec == "libx264" else options
         stream = out.add_stream(codec, RATE, options or {})
-        stream.width, stream.height = frames[0][1].size
+        stream.codec_context.width, stream.codec_context.height = frames[0][1].size
         for name, value in {"pix_fmt": "yuv420p", "bit_rate": 4_000_000, "thread_count": 1, **fields}.items():
             setattr(stream.codec_context, name, value)
         if prepare:

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Body, Query, Router, Schema
-from pydantic import Field, RootModel
+from pydantic import Field, RootModel, StrictInt
 
 from webapp.accounts.models import Role
 from webapp.api.access import asker, needs, team_of
@@ -59,7 +59,7 @@ class Step(Schema):
 class Verdict(Schema):
     verdict: Literal["accept", "reject", "correct"]
     text: Text | None = Field(None, description="With `correct` alone.")
-    revision: int | None = Field(None, description="If the line has changed since this one, nothing is saved.")
+    revision: StrictInt | None = Field(None, description="If the line has changed since this one, nothing is saved.")
 
 
 class Wanted(RootModel[actions.Request]):

@@ -1,5 +1,7 @@
 """Django and Celery settings. What an operator may change comes from TEXTSIFT_* environment variables."""
 
+import asyncio
+import logging
 import os
 import secrets
 from datetime import timedelta
@@ -193,13 +195,20 @@ AXES_DISABLE_ACCESS_LOG = True
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}  # within one web process
 BROKER_PATH = DATA_DIR / "broker.sqlite3"
 
+
+def _is_not_a_cancellation(record: logging.LogRecord) -> bool:
+    """From Python 3.14 on, asyncio logs an error for each request that a browser gave up."""
+    return not (record.name == "asyncio" and record.exc_info and record.exc_info[0] is asyncio.CancelledError)
+
+
 if (_log_level := _text("LOG_LEVEL").upper() or "INFO") not in ("DEBUG", "INFO", "WARNING"):
     raise ImproperlyConfigured("TEXTSIFT_LOG_LEVEL must be debug, info or warning.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} [{process}] {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"not_cancelled": {"()": "django.utils.log.CallbackFilter", "callback": _is_not_a_cancellation}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["not_cancelled"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"level": "ERROR"}, "axes": {"level": "ERROR"}, "webapp": {"level": _log_level}},
 }

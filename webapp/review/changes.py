@@ -6,7 +6,7 @@ from uuid import UUID
 
 import cv2
 import numpy as np
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, StrictInt
 
 from webapp.engine.export.xml_formats import printable
 from webapp.engine.results import ROLES
@@ -43,7 +43,7 @@ class Seen(BaseModel):
     """A line, and the revision of it that the person saw. With none, whatever it now is gives way."""
 
     id: UUID
-    revision: int | None = None
+    revision: StrictInt | None = None
 
 
 class Change(Seen):

@@ -3,7 +3,7 @@ import io
 import zipfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.engine.datasets.test_importing import FORMATS, PICTURES
@@ -43,6 +43,7 @@ def imported(files):
 
 
 @pytest.mark.parametrize("name", [name for name, each in exporting.FORMATS.items() if LINES in each.kinds])
+@example(texts=["'=", "''-1", "=A1", "'tis"])
 @given(texts=st.lists(labels.filter(lambda text: text != "###"), min_size=1, max_size=3))
 def test_whatever_is_exported_comes_back_with_the_same_labels(name, texts):
     samples = [

@@ -54,7 +54,7 @@ def test_the_report_has_accuracy_time_and_memory(folder, verifies):
         (f"{ROW}\n{ROW}", "row 2: .* is listed twice"),
         (ROW.replace("a.png", "b.png"), "row 1: .*b.png is missing"),
         (ROW.replace("polygon", "box"), "row 1: the field 'polygon' is missing"),
-        (f"\n{ROW[:-1]}", "row 2: Expecting"),
+        (f"\n{ROW[:-1]}", "row 2: the JSON is broken or cut short"),
         (ROW.replace("400", "NaN"), "row 1: a corner is not a finite number"),
         ("", "lists no pictures"),
     ],

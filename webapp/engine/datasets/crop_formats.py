@@ -10,7 +10,7 @@ from webapp.engine.datasets.bundles import PICTURE_SUFFIXES, Bundle, is_picture
 from webapp.engine.datasets.labels import UNREADABLE, Label, Labelled, at
 from webapp.engine.datasets.sample import DatasetError
 from webapp.engine.errors import Invalid
-from webapp.engine.export.formats import from_cell
+from webapp.engine.export.formats import from_label_cell
 
 _NAME = rf"""\.(?i:{"|".join(suffix[1:] for suffix in PICTURE_SUFFIXES)})"""
 NAMES_A_PICTURE = re.compile(rf'{_NAME}"?(?:[\t,;| ]|$)')
@@ -41,7 +41,7 @@ def table(bundle: Bundle, name: str) -> Iterator[Labelled]:
             text = delimiter.join(cells[text_at : text_at + spill + 1] if spill else [cells[text_at]])
             if spill and not is_quoted and (quoted := _QUOTED.fullmatch(text)):
                 text = quoted[1].replace('""', '"')
-            text = from_cell(text.strip()) if delimiter in ",;\t" else text
+            text = from_label_cell(text.strip()) if delimiter in ",;\t" else text
             found = bundle.find(cells[picture + spill * (picture > text_at)], name)
             yield Labelled(found, [Label(text, [], text == UNREADABLE, where)])
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from webapp.engine.datasets.sample import CHARACTERS, KINDS, LINES, REGIONS, Sample
 from webapp.engine.export import zip_stream
-from webapp.engine.export.formats import to_cell
+from webapp.engine.export.formats import to_label_cell
 
 Named = Iterable[tuple[str, Sample]]
 Files = Iterator[tuple[str, bytes | str]]
@@ -73,7 +73,7 @@ def _table(samples: Named, kind: str, suffix: str) -> Files:
     writer.writerow(["image", "text"])
     for name, sample in samples:
         yield name, _crop(sample, kind)
-        writer.writerow([name, to_cell(sample.label)])
+        writer.writerow([name, to_label_cell(sample.label)])
     yield f"labels.{suffix}", table.getvalue().encode("utf-8-sig" if suffix == "csv" else "utf-8")
 
 

@@ -117,8 +117,13 @@ def to_cell(cell: str) -> str:
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
 
 
-def from_cell(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and to_cell(cell[1:]) == cell else cell
+def to_label_cell(label: str) -> str:
+    """The same for a table that is read back. A label that only looks escaped gets an apostrophe too."""
+    return f"'{label}" if label.lstrip("' ").startswith(_FORMULA_STARTS) else label
+
+
+def from_label_cell(cell: str) -> str:
+    return cell[1:] if to_label_cell(cell[1:]) == cell else cell
 
 
 FORMATS = {

@@ -74,14 +74,14 @@ class Container:
             raise UnknownKind("The file holds sound, but no picture.") if opened.streams.audio else UnknownKind()
         if not (known := [stream for stream in pictures if stream.codec_context]):
             raise UnreadableFile("The video's codec is one that cannot be decoded.")
-        self.pictures = max(known, key=lambda stream: stream.width * stream.height)
+        self.pictures = max(known, key=lambda stream: stream.codec_context.width * stream.codec_context.height)
         self.duration = self._stated_duration()
         self.shift = 0.0  # seconds added to the file's own clock
         self.bookmark: Bookmark | None = None  # of the latest key frame
         self.share_read = 0.0  # of the file's bytes
         self.reached = self.pictures_reached = 0.0  # the latest time in any stream, and in the picture's
         self.suspect_times: list[float] = []  # where data seems to be missing
-        check_size(self.pictures.width, self.pictures.height)
+        check_size(self.pictures.codec_context.width, self.pictures.codec_context.height)
         if self.duration and self.duration > MAX_SECONDS:
             raise UnreadableFile(f"The video lasts {self.duration / 3600:.1f} hours, over the limit of 24 hours.")
 

@@ -62,7 +62,7 @@ class Video:
         """From the frame that shows at `start`. `bookmark` is that of any frame before it. Raises UnreadableFile."""
         for margin in (*(margin for margin in _SEEK_MARGINS if margin < start), math.inf):
             with open_container(self.path) as container:
-                container.pictures.thread_type = "AUTO"
+                container.pictures.codec_context.thread_type = "AUTO"
                 container.pictures.codec_context.thread_count = threads
                 target = self.origin + start - margin
                 seeking = margin < start and container.kind != "gif"  # each of its frames is drawn over the last

@@ -41,9 +41,10 @@ def write_part(
     with av.open(str(path), "w", "nut") as out:
         stream = out.add_stream("libx264", options=dict(_H264))
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = cut.size
-        stream.codec_context.thread_count, stream.thread_type = threads, "AUTO"
-        stream.time_base = stream.codec_context.time_base = Fraction(1, _TICKS)
+        codec = stream.codec_context
+        codec.width, codec.height = cut.size
+        codec.thread_count, codec.thread_type = threads, "AUTO"
+        stream.time_base = codec.time_base = Fraction(1, _TICKS)
         sound = _Sound(out, place["heard"]) if video.has_sound else None
         following, written = None, False
         with closing(video.frames(cut, place["time"], bookmark, threads, sound.add if sound else None)) as frames:

@@ -48,7 +48,9 @@ def regions(run: Run, version: str) -> fragments.Regions:
             for page, count in pieces.values_list("pk", Count("lines")).order_by("number")
             for first in range(0, count, _BATCH)
         ]
-    timings, parts = run.timings, Limits.outermost(run.all_limits, asset.duration)
+    # A stream may go on past the length that it states. Where it ends is then not known.
+    is_misstated = run.timing.read[1] > (asset.duration or 0) + 1
+    timings, parts = run.timings, Limits.outermost(run.all_limits, None if is_misstated else asset.duration)
     read = [each.read for each in timings]
     if run.kept_limit_fields:
         read = sorted((part.start, min(part.end or math.inf, run.timing.read[1])) for part in parts)
