@@ -27,7 +27,7 @@ from websockets.asyncio.client import connect
 
 from benchmarks.stacks import cluster_option, installation
 
-_PAUSE_SECONDS = 5
+_PAUSE_SECONDS = 5  # the mean time between one person's page loads
 _SESSIONS = """
 from django.test import Client
 from webapp.accounts.enrolment import enrol

@@ -19,7 +19,9 @@ from typing import Any
 import django
 import numpy as np
 
-LINES_IN_A_FILE, REQUESTS, DAYS = 100, 200, 365
+LINES_IN_A_FILE = 100  # about a page of print, or a few minutes of video
+REQUESTS = 200  # to each address; enough for a 95th percentile
+DAYS = 365  # over which the files were added, so that a filter by date leaves some out
 _random = np.random.default_rng(0)
 
 

@@ -34,7 +34,8 @@ from webapp.engine.training.settings import Settings
 from webapp.engine.zoo import presets
 from webapp.engine.zoo.model_files import ModelFile
 
-TRAINED_LINES, TESTED_PICTURES = 200, 60
+TRAINED_LINES = 200  # what a reviewer corrects in about an hour
+TESTED_PICTURES = 60  # which the training never sees
 _FEWEST_WINDOWS_OF_A_REGION = 3  # on average, allowing for the held-out part and the rarer class
 _WORDS = "GATE OPEN BUS DELAY PLATFORM EXIT SPEED FUEL TRIP LEVEL TOTAL PRICE ALARM COLD HEAT SET RUN STOP NORTH DEPOT"
 

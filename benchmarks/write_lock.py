@@ -17,7 +17,9 @@ import django
 from tests.support import clips, pictures
 from webapp.engine.results import Glyph, Line, PageResult, WordBox
 
-LINES_ON_A_PAGE, LINES_ON_A_SHEET, SAMPLES = 50, 3000, 100_000
+LINES_ON_A_PAGE = 50  # of a book
+LINES_ON_A_SHEET = 3000  # of a newspaper, which is saved as one page
+SAMPLES = 100_000  # in the dataset that is sealed and exported
 
 
 def line(number: int, version: int, left: float, top: float, **times: Any) -> Line:

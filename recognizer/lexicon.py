@@ -29,10 +29,11 @@ SWITCH_COST = np.array(
 _COSTS: list[list[float]] = SWITCH_COST.tolist()
 _SMALL_AFTER_CAPITALS = 2.5  # nats; "FOx" is rarer than "Fox"
 TIE = 3.0  # nats; a listed word wins if it is within this of the best reading
-_RIVAL, _RIVAL_OF_AN_ACCENT = 0.04, 0.25  # of a line reader's confidence in its first choice
+_RIVAL = 0.04  # the share of a character's confidence that a runner-up needs in order to be tried
+_RIVAL_OF_AN_ACCENT = 0.25  # the same where the character has an accent, which the English list would drop
 _DIGIT_TWINS = {"O": "0", "l": "1"}  # standing alone, the digit is far commoner
 _AFTER_I = ("'m", "'ll", "'ve", "'d")
-_BEAM = 16
+_BEAM = 16  # readings kept at each piece, so that a long word's search stays short
 TELLING_LENGTH = 3  # nearly any two letters are in the word list
 _MARKS = ".,:;!?'\"()*"
 

@@ -15,16 +15,18 @@ from verifier.neighbours import groups, nearest
 
 Box = tuple[float, float, float, float, float]
 
-LOWEST, HIGHEST = 8, 36  # pixels of line height looked for at one scale
+LOWEST = 8  # pixels of line height; lower lines are left to a finer scale
+HIGHEST = 36  # pixels of line height; higher lines are left to a coarser scale
 _LEAST_ASPECT = 0.9  # two letters; a lone one is taken only beside a line
-_TRUSTED_LETTERS, _ROW_REACH = 4, 20  # that line's least length, and its distance in line heights
+_TRUSTED_LETTERS = 4  # that a line needs in order to vouch for a lone letter in its row
+_ROW_REACH = 20  # line heights between the two, as between the columns of a table
 
 _SIDEWAYS = np.ones((1, 13), np.uint8)
 _UP_AND_DOWN = np.ones((7, 7), np.uint8)
 _VALLEY = 0.25  # of a blob's fullest row: rows with fewer edges lie between lines
 _WORD_GAP = 1.2  # line heights; a wider gap ends the line
 
-_NEIGHBOURS = 8
+_NEIGHBOURS = 8  # looked at for each outline; some of them are its own holes, or in another row
 _MOST_HEIGHT_RATIO = 2.1  # a letter with an ascender beside one without
 _LEAST_OVERLAP = 0.65  # of the lower letter's height
 

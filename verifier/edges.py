@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 # Gradients are Sobel's: a step of one grey level gives 4.
-_WEAK, _STRONG = 24, 48
+_WEAK = 24  # Canny's lower threshold, which keeps faint print
+_STRONG = 48  # Canny's upper threshold
 _LOCAL_SHARE = 0.35  # of the strongest gradient nearby; drops the texture behind text, keeps faint text
 _NEARBY = np.ones((9, 15), np.uint8)
 _LONG_VERTICAL = np.ones((45, 1), np.uint8)  # pixels; taller than any letter at this scale

@@ -10,10 +10,10 @@ from verifier.neighbours import groups, nearest
 
 _LEAST_SINE = 0.2  # about 12°; baselines follow what is flatter
 _REACH = 1.3  # letter sizes between the centres of neighbours; the next line is farther
-_MOST_SIZE_RATIO = 2.0
-_LEAST_LETTERS = 4
+_MOST_SIZE_RATIO = 2.0  # between neighbours, such as a letter with an ascender and one without
+_LEAST_LETTERS = 4  # fewer would line up by chance
 _MOST_SCATTER = 0.22  # letter sizes between a chain's letters and its axis
-_WORD_GAP = 1.2  # letter sizes
+_WORD_GAP = 1.2  # letter sizes; a wider gap ends the line
 
 
 def turned_lines(outlines: Outlines) -> Iterator[np.ndarray]:

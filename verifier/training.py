@@ -13,14 +13,17 @@ from sklearn.svm import SVC
 from verifier.classifiers import Mlp, Svm
 from verifier.features import STEP
 
-HIDDEN_UNITS = 400
+HIDDEN_UNITS = 400  # the paper's
 MOST_VECTORS = 2500  # scoring takes time in proportion
 SEARCH_WINDOWS = 6000  # cross-validation takes the first so many
 MOST_EXACT = 12_000  # windows; the exact fit holds every pair's kernel value
-_PENALTY = 4.0
+_PENALTY = 4.0  # the SVM's C; it is fixed, so that only the width needs a search
 _WIDTHS = (0.18, 0.25, 0.35, 0.5, 0.7, 1.0)  # tried as multiples of the typical distance between windows
-_NEWTON_STEPS, _CENTRING_STEPS, _CHUNK = 6, 6, 4096
-_EPOCHS, _MOST_SHOWN = 60, 2_000_000  # a larger set gets fewer epochs: the MLP sees so many windows in all
+_NEWTON_STEPS = 6  # passes over the windows; by then few of them still cross the margin
+_CENTRING_STEPS = 6  # of k-means; the centres need only be spread well
+_CHUNK = 4096  # windows at a time, which bounds the kernel's memory
+_EPOCHS = 60  # of the MLP, on a small set
+_MOST_SHOWN = 2_000_000  # windows that the MLP sees over all epochs, so that a larger set gets fewer of them
 _LOOKS = 1.5  # a region's overlapping windows tell about as much as so many separate ones
 
 Folds = Sequence[tuple[np.ndarray, np.ndarray]]

@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-_ANY_MARK, _FLOOR = 0.1, 1e-3  # of the chance that a column shows something, and of any reading at all
+_ANY_MARK = 0.1  # the share of a column's probability of showing something that any character may claim
+_FLOOR = 1e-3  # added to every probability, so that no alignment is impossible
 _DRIFT = 2.5  # characters by which a text strays from even spacing
 
 

@@ -17,13 +17,17 @@ from recognizer.synthetic.corpus import ALPHABET, Texts
 from recognizer.synthetic.fonts import Face
 from recognizer.synthetic.typesetting import Setting, typeset
 
-WIDEST = 1024  # columns
+WIDEST = 1024  # columns; a wider line is drawn again, so that a batch stays small
 _WHOLE_CROP = Frame(HEIGHT, 0, 0)
-_SMALLEST_EM, _USUAL_EM, _LARGEST_EM = 7.5, 13, 44  # pixels
+_SMALLEST_EM = 7.5  # pixels; smaller print cannot be read
+_USUAL_EM = 13  # pixels; most lines are small, since those are the hard ones
+_LARGEST_EM = 44  # pixels; larger text looks the same once it is scaled down
 _KNOWN = frozenset(ALPHABET + " ")
-_COMMON_SHARE = 0.35
+_COMMON_SHARE = 0.35  # of lines that are set in the few faces which most real text uses
 _WORD_SPACING = 1.25  # a space that cannot be seen would teach the network to guess
-_NO_TEXT_SHARE, _UPSIDE_DOWN_SHARE, _BETWEEN_LINES_SHARE = 0.05, 0.025, 0.015
+_NO_TEXT_SHARE = 0.05  # of samples; they teach the network to read nothing in clutter
+_UPSIDE_DOWN_SHARE = 0.025  # of samples; they teach it to say that a line must be turned over
+_BETWEEN_LINES_SHARE = 0.015  # of samples; they teach it to read nothing in a box that straddles two rows
 
 
 @dataclass(frozen=True)

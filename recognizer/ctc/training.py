@@ -18,12 +18,16 @@ from recognizer.synthetic.corpus import ALPHABET
 logger = logging.getLogger(__name__)
 
 CLASSES = ("", *ALPHABET, UPSIDE_DOWN, " ")  # the blank first and the space last, as in PP-OCR
-ROUND = 2048  # lines
+ROUND = 2048  # lines between two checkpoints
 _CODES = {character: code for code, character in enumerate(CLASSES)}
 _BATCH_COLUMNS = 10_240  # pixels of width in one step, about 55 lines
-_WIDTH_STEP = 16
-_WARM_ROUNDS, _COOLING_SHARE = 4, 0.8  # the rate rises, holds, then falls to nothing along a parabola
-_MUON_RATE, _ADAM_RATE, _DECAY, _MOMENTUM = 0.012, 0.002, 0.03, 0.95
+_WIDTH_STEP = 16  # columns; a batch is padded to a multiple, so that few shapes occur
+_WARM_ROUNDS = 4  # over which the learning rate rises from zero
+_COOLING_SHARE = 0.8  # of the rounds, at the end, over which it falls to zero along a parabola
+_MUON_RATE = 0.012  # the peak learning rate of the inner convolutions
+_ADAM_RATE = 0.002  # the peak learning rate of all other weights
+_DECAY = 0.03  # of the inner convolutions' weights, for each unit of learning rate
+_MOMENTUM = 0.95  # Muon's usual value
 
 
 @dataclass(frozen=True)

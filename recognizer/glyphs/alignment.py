@@ -7,7 +7,8 @@ from recognizer.glyphs import binarisation, features, normalisation, segmentatio
 from recognizer.glyphs.reader import GlyphReader
 
 _UNKNOWN_SHAPE = 2.5  # nats against any whole glyph, so that an unusual font or alphabet can be cut too
-_LEAST_MEAN, _LEAST_SCORE = -3.5, -5.0  # nats, for the line and for one of its characters
+_LEAST_MEAN = -3.5  # nats for each character; a line that fits its text worse is left out
+_LEAST_SCORE = -5.0  # nats; a single character that fits worse is left out
 
 
 def places(reader: GlyphReader, region: Region, letters: str) -> list[tuple[str, float, float]]:

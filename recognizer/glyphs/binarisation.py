@@ -7,8 +7,8 @@ from recognizer.crops import Frame
 
 # A crop shows the line's box TEXT_HEIGHT pixels high, with this much of its surroundings on each side.
 TEXT_HEIGHT = 24
-MARGIN_Y = 8
-MARGIN_X = 26
+MARGIN_Y = 8  # room for ascenders and descenders that the box missed
+MARGIN_X = 26  # room for a whole letter that the box missed
 FRAME = Frame(TEXT_HEIGHT, MARGIN_X, MARGIN_Y)
 CROP_HEIGHT = FRAME.height
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from verifier.ml.mlp import Perceptron
 
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 2_000_000  # pairwise margins in one step, which bounds the memory for a large alphabet
 
 
 @dataclass(frozen=True)

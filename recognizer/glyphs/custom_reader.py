@@ -15,9 +15,10 @@ from verifier.ml.mlp import log_softmax
 
 _STAND_INS = {lexicon.SMALL: "n", lexicon.CAPITAL: "H", lexicon.DIGIT: "0", lexicon.MARK: "+"}  # for spacing
 _LEEWAY = 0.055  # of the line's height, for a glyph's top and bottom
-_MOST_COST, _FORGIVEN = 7.0, 3.0  # nats
-_LISTED = 0.25  # confidence
-_CLUTTER = -7.0  # nats
+_MOST_COST = 7.0  # nats; the most that a character loses for being of the wrong size or in the wrong place
+_FORGIVEN = 3.0  # nats of that loss, before a shape becomes less likely to be a character at all
+_LISTED = 0.25  # confidence that a reading gains if the word list knows all of it
+_CLUTTER = -7.0  # nats; the fixed score for passing over ink, since a team's classifier has no class for it
 
 
 @dataclass(frozen=True)

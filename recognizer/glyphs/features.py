@@ -8,14 +8,14 @@ import numpy as np
 
 from recognizer.glyphs.normalisation import STRIP_HEIGHT
 
-_PIXEL_ROWS = 20
-_PIXEL_CELLS = 10
+_PIXEL_ROWS = 20  # of the grid of mean ink
+_PIXEL_CELLS = 10  # across the glyph, in that grid
 _PIXEL_CONTEXT = (2, 5, 10)  # far sides of the cells beside the glyph, in strip columns
-_DIRECTIONS = 8
-_EDGE_ROWS = 8
-_EDGE_CELLS = 4
-_EDGE_CONTEXT = (6,)
-_PROFILE_ROWS = 16
+_DIRECTIONS = 8  # of edges, 45 degrees apart
+_EDGE_ROWS = 8  # of the grid of edges, which is coarser so that a shifted stroke changes little
+_EDGE_CELLS = 4  # across the glyph, in that grid
+_EDGE_CONTEXT = (6,)  # the far side of the one cell of edges beside the glyph, in strip columns
+_PROFILE_ROWS = 16  # of the ink's profile around the glyph
 _PROFILE_REACH = 64  # columns on each side; shows where this stretch of the line has its baselines
 _WIDTHS = np.array([2, 4, 6, 8, 11, 14, 17, 21, 26, 32], np.float32)
 

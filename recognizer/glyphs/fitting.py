@@ -12,11 +12,13 @@ from recognizer.glyphs.classifiers import Classifier, LetterSvms, PairwiseSvm, T
 from verifier.ml import mlp_training
 from verifier.ml.mlp import Perceptron
 
-RBF_PENALTY, LINEAR_PENALTY = 10.0, 1.0  # the second is Weka's
-LETTER_PENALTY = 100.0
-_FEW_FEATURES = 10
+RBF_PENALTY = 10.0  # the RBF SVM's C; glyphs are nearly separable, so a mistake costs much
+LINEAR_PENALTY = 1.0  # Weka's default C, which the paper used
+LETTER_PENALTY = 100.0  # so high that the rotation paper's machines fit their few samples exactly
+_FEW_FEATURES = 10  # the rotation paper's sets have at most so many, and get a kernel width of their own
 _PRUNING = 3.0  # a split must gain this many bits over all the glyphs
-_MLP_LAYERS, _MLP_SHOWN = (300,), 150_000  # it sees about so many glyphs in all
+_MLP_LAYERS = (300,)  # hidden units; one layer is enough for a lone glyph
+_MLP_SHOWN = 150_000  # glyphs that the MLP sees over all epochs, which keeps its time steady
 
 
 def fit(

@@ -8,11 +8,12 @@ import numpy as np
 from recognizer.crops import Frame, Region
 from recognizer.glyphs import rotation
 
-SIDE = 40
-_INK_SIDE = 34
+SIDE = 40  # pixels; the paper's
+_INK_SIDE = 34  # pixels; the rest is a margin for the filters
 _FRAME = Frame(48, 3, 10)
-_INKED = 0.4
-_DIRECTIONS, _CELLS = 8, 8
+_INKED = 0.4  # the share of a glyph's darkest ink from which a pixel counts for its extent
+_DIRECTIONS = 8  # of edges, 45 degrees apart
+_CELLS = 8  # each way in the grid of edges, so that a cell is about a stroke wide
 
 
 def ink_of(region: Region) -> np.ndarray:

@@ -10,13 +10,13 @@ import numpy as np
 
 from recognizer.glyphs.binarisation import CROP_HEIGHT, MARGIN_X, MARGIN_Y, TEXT_HEIGHT
 
-STRIP_HEIGHT = 32
+STRIP_HEIGHT = 32  # rows; the shipped classifier was trained on strips of this height
 # Ink's mean distance from the centre line, in strip rows: the letters' bodies fill the middle half.
 _SPREAD = 4.0
 _DRIFT = 5 * TEXT_HEIGHT  # crop columns over which the centre line and the size may change
 _SLANTS = np.array([0.0, 0.1, 0.2, 0.3, -0.1, -0.2])  # columns per row
 _UPRIGHT_BIAS = 1.03  # a slant must sharpen the column profile this much: A and V lean by nature
-_LEAST_INK = 12.0  # pixels
+_LEAST_INK = 12.0  # pixels; less is a speck, and no line
 
 _ROWS = np.arange(CROP_HEIGHT, dtype=np.float32)[:, None]
 _TRUST = np.clip(1 - (np.abs(_ROWS - (CROP_HEIGHT - 1) / 2) - TEXT_HEIGHT / 2) / (MARGIN_Y - 2), 0, 1)

@@ -17,14 +17,14 @@ from verifier.ml.mlp import Perceptron
 
 SURE = 0.985  # a reading this confident is not tried again with other ink
 _HOPELESS = 0.25  # nor one this poor with another threshold
-_SURE_OF_DIRECTION = 0.9
+_SURE_OF_DIRECTION = 0.9  # confidence; a line that is upside down is seldom read this surely
 _BREAK_EVEN = 0.55  # a character less confident than this counts against a reading
 _LISTED = 0.15  # for each character of a listed word
-_CLUTTER_COST = 2.0  # nats
+_CLUTTER_COST = 2.0  # nats for passing over ink, so that reading it is preferred
 _CHOICE_RANGE = 5.0  # nats; the search for a word ignores paths this far behind the best
 _SMALL_MARKS = ".,:;'-"
-_LEAST_DOUBT = 0.01
-_CHOICES = 4
+_LEAST_DOUBT = 0.01  # that a piece is a mark; it bounds the cost of taking the piece into a letter
+_CHOICES = 4  # characters for each piece of the lattice that the search for a word tries
 _RUNNERS_UP = 3
 _LEAST_RUNNER_UP = 0.002
 

@@ -4,7 +4,9 @@ import cv2
 import numpy as np
 
 ANGLES = tuple(range(0, 360, 45))  # degrees; the paper's
-_RINGS, _SPOKES, _HARMONICS = 8, 48, 7
+_RINGS = 8  # on which the ink is sampled about its centre
+_SPOKES = 48  # samples on each ring; a multiple of eight, so that the paper's angles fall on them
+_HARMONICS = 7  # kept of each ring; higher ones are mostly noise at this size
 _REACH = 2.0  # of the outermost ring, in radii of gyration
 
 

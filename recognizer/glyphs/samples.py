@@ -10,10 +10,10 @@ from recognizer.synthetic.scenes import PlacedLine, Scene
 
 # A span shows a character by the ink that the two share, over the ink that either has.
 _WHOLE = 0.72
-_AS_GOOD_AS_THE_BEST = 0.04
+_AS_GOOD_AS_THE_BEST = 0.04  # a span this little below a character's best also shows it whole
 _CLEARLY_WRONG = 0.14  # below the character's best span
-_MISCUTS_FOR_EACH_GLYPH = 1.5
-_CLUTTER_FOR_EACH_CROP = 12
+_MISCUTS_FOR_EACH_GLYPH = 1.5  # wrong cuts far outnumber right ones, so only some are kept
+_CLUTTER_FOR_EACH_CROP = 12  # spans, so that no one region outweighs the rest
 _INVERTED_SHARE = 0.1  # of lines also teach that the ground between letters is not text
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 # Lengths are strip columns; the letters' bodies are about 16 high.
 _BLANK = 0.35  # a column with less ink than this is a gap
-_NARROWEST_PIECE = 2
-_WIDEST_PIECE = 9
-_WIDEST_GLYPH = 38
-_WIDEST_INNER_GAP = 4
-_MOST_PIECES = 6
+_NARROWEST_PIECE = 2  # about the stem of an i
+_WIDEST_PIECE = 9  # a wider one is cut though it does not thin, since letters may have run together
+_WIDEST_GLYPH = 38  # about a wide W
+_WIDEST_INNER_GAP = 4  # between the parts of one glyph, such as a quotation mark
+_MOST_PIECES = 6  # in one glyph; an m falls into about five
 
 
 @dataclass(frozen=True)

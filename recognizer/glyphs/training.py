@@ -12,8 +12,8 @@ from verifier.ml.mlp import Perceptron
 
 logger = logging.getLogger(__name__)
 
-_GLYPH_LAYERS = (640, 384, 256)
-_GAP_LAYERS = (48, 24)
+_GLYPH_LAYERS = (640, 384, 256)  # hidden units of the classifier; reading takes time in proportion
+_GAP_LAYERS = (48, 24)  # hidden units of the MLP that tells spaces, whose question is far simpler
 
 
 def train(samples: Samples, words: Iterable[str], *, epochs: int, seed: int) -> GlyphReader:

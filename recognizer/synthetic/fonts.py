@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import ImageFont
 
-_PROBE_SIZE = 48
+_PROBE_SIZE = 48  # pixels to the em; large enough to measure an ascender
 _NOT_TEXT = "symbol dings d050000l marlett initials keyboard keyfont keys icons arrows"
 _UNASSIGNED = "\U0010fffd"  # draws the face's "missing glyph" box
 

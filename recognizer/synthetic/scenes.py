@@ -13,7 +13,9 @@ from recognizer.synthetic.fonts import Face
 from recognizer.synthetic.typesetting import Setting, typeset
 
 SIZE = 384  # pixels, each way
-_SMALLEST_EM, _USUAL_EM, _LARGEST_EM = 8, 13, 56  # pixels; larger text looks the same once it is normalised
+_SMALLEST_EM = 8  # pixels; the locator finds nothing smaller
+_USUAL_EM = 13  # pixels; most lines are small, since those are the hard ones
+_LARGEST_EM = 56  # pixels; larger text looks the same once it is normalised
 _LEAST_CONTRAST = 45.0  # distance in RGB between the ink and its ground
 
 

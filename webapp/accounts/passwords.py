@@ -16,7 +16,8 @@ from webapp.accounts.models import Membership, PasswordLink, Role, User
 
 logger = logging.getLogger(__name__)
 
-MAILED_LIFE, HANDED_LIFE = timedelta(hours=1), timedelta(days=1)
+MAILED_LIFE = timedelta(hours=1)  # short, since the link lies in a mailbox
+HANDED_LIFE = timedelta(days=1)  # an admin may need a while to pass the link on
 _BETWEEN_MAILS = timedelta(minutes=5)
 _LETTER = """Someone asked to set a new password for the account {name} in Textsift.
 This link does that, once, within an hour:

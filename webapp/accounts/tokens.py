@@ -12,7 +12,8 @@ from webapp.accounts import audit
 from webapp.accounts.links import digest
 from webapp.accounts.models import Membership, Token
 
-UNKNOWN, READ_ONLY = "The token is missing or unknown.", "This token may only read."
+UNKNOWN = "The token is missing or unknown."
+READ_ONLY = "This token may only read."
 _NOTED_EVERY = timedelta(minutes=1)
 
 

@@ -39,7 +39,7 @@ _FAILURES = {
     503: "The database or the file store cannot be reached.",
     507: "The server's disk is full.",
 }
-_ONLY_WITH_A_BODY = (411, 413, 507)
+_ONLY_WITH_A_BODY = (411, 413, 507)  # statuses that a GET never gives
 _STATUSES: dict[type[Exception], int] = {
     OverQuota: 413,
     activation.Refused: 409,

@@ -12,7 +12,7 @@ from webapp.assets import store
 from webapp.engine.export.xml_formats import printable
 
 HEADER = "Textsift-File"  # it never leaves the server
-_CHUNK_BYTES = 1 << 17
+_CHUNK_BYTES = 1 << 17  # sent at a time; each costs a change of thread, so small pieces are gathered
 
 
 def saved_as(name: str) -> dict[str, str]:

@@ -16,9 +16,9 @@ from webapp.operations import cleaning
 
 logger = logging.getLogger(__name__)
 
-_WATCH_SECONDS = 1
-_STOP_SECONDS = 2
-_CLEAN_SECONDS = 3600
+_WATCH_SECONDS = 1  # between checks for a worker that has died
+_STOP_SECONDS = 2  # that all workers together get to end before they are killed; their jobs can resume
+_CLEAN_SECONDS = 3600  # between two runs of the routine cleaning
 
 Process = subprocess.Popen[bytes]
 

@@ -21,7 +21,7 @@ from webapp.engine.training.progress import Monitor
 from webapp.engine.zoo import presets, pretrained
 
 _console = Console(stderr=True)
-_REDRAW_SECONDS = 0.1
+_REDRAW_SECONDS = 0.1  # between updates of the progress bar, so that drawing it costs little
 
 
 def choose_preset(name: str) -> presets.Preset:

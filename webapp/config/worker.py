@@ -10,7 +10,7 @@ from typing import Any
 import django
 from celery.exceptions import SecurityWarning
 
-_POOL_CHECK_SECONDS = 0.25
+_POOL_CHECK_SECONDS = 0.25  # between checks that the pool's process is alive; its job waits until its death is seen
 _NICENESS = {"reading": 8, "training": 18}  # pages go first; a trainer gets a tenth of a core that a reader wants too
 
 

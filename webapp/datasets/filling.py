@@ -25,7 +25,7 @@ from webapp.jobs.claims import Claim, JobFailed, Superseded
 from webapp.jobs.models import Queue, State
 
 TASK = "textsift.fill_dataset"
-LONGEST_ALPHABET = 500
+LONGEST_ALPHABET = 500  # characters; a classifier of lone glyphs can learn no more
 _AT_ONCE = 200  # samples
 
 Tick = Callable[[float], None]

@@ -25,7 +25,7 @@ from webapp.registry.activation import Models
 from webapp.registry.models import Trial
 
 READ_ALL_TASK = "textsift.read_all"
-_QUEUED_AT_ONCE = 30
+_QUEUED_AT_ONCE = 30  # readings in one transaction; each takes several queries
 _LONGEST_NAME = 1000  # characters; the end of a longer one is kept
 
 

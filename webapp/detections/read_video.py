@@ -22,7 +22,8 @@ from webapp.jobs.claims import Claim
 from webapp.jobs.recovery import spare_cores
 
 SPAN_TASK = "textsift.read_span"
-_SAVE_SECONDS, _QUIET_SAVE_SECONDS = 0.5, 3.0  # between saves: with new lines to show, and without
+_SAVE_SECONDS = 0.5  # between saves while there are new lines to show
+_QUIET_SAVE_SECONDS = 3.0  # between saves otherwise, which only keep the place
 
 
 def take_turn(claim: Claim, run: Run, preset: Callable[[], Preset], enter: persistence.Enter) -> None:

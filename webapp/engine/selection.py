@@ -9,7 +9,7 @@ from webapp.engine import timecodes
 Region = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the picture
 WHOLE: Region = (0, 0, 1, 1)
 
-_LEAST_SIDE = 0.02
+_LEAST_SIDE = 0.02  # the share of the picture's width or height below which a region can hold no line
 
 
 @dataclass(frozen=True)

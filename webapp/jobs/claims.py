@@ -25,7 +25,8 @@ LONG_TURN_SECONDS = (1.0, 30.0, 300.0)
 SOFT_LIMIT_SECONDS = 600  # a turn that takes this long fails its job
 HARD_LIMIT_SECONDS = 630  # and one that does not heed that is killed
 _RENEW_SECONDS = 3
-_REPORT_SECONDS, _PACE_SECONDS = 0.25, 2
+_REPORT_SECONDS = 0.25  # between two writes of progress, and so until a cancellation is noticed
+_PACE_SECONDS = 2  # of work, before which the time that is left is not estimated
 _OWN_FAULT = "Textsift failed, through a fault of its own. Retry the job. The server's log has the details."
 
 

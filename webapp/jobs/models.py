@@ -11,7 +11,8 @@ class State(models.TextChoices):
     CANCELLED = "cancelled"
 
 
-ACTIVE, STOPPED = (State.QUEUED, State.RUNNING), (State.FAILED, State.CANCELLED)
+ACTIVE = (State.QUEUED, State.RUNNING)  # the states of a job that has work to come
+STOPPED = (State.FAILED, State.CANCELLED)  # the states from which a job can be retried
 SAVING = "saving"  # a last stage, in which results take the place of earlier ones. No one may cancel it half-way.
 
 

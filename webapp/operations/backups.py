@@ -26,9 +26,11 @@ from webapp.jobs.models import Job
 from webapp.jobs.outages import Refused
 from webapp.operations import databases, inventory
 
-FORMAT_VERSION = 1
-_MANIFEST, _ROWS, _FILES = "manifest.json", "database.sqlite3", "files"
-_BLOCK_BYTES = 1 << 20
+FORMAT_VERSION = 1  # a backup of a later version is refused
+_MANIFEST = "manifest.json"  # lists every file with its checksum
+_ROWS = "database.sqlite3"  # the rows, as SQLite, whichever database they came from
+_FILES = "files"  # the folder of the stored files
+_BLOCK_BYTES = 1 << 20  # copied at a time, so that no file is held whole
 
 Tick = Callable[[], None]
 

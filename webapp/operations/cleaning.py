@@ -26,7 +26,7 @@ from webapp.review.models import Entry, Revision
 
 logger = logging.getLogger(__name__)
 
-_ABANDONED_SECONDS = 24 * 3600
+_ABANDONED_SECONDS = 24 * 3600  # no upload or export takes this long
 _FORMS_REMEMBERED = timedelta(hours=1)
 _SAMPLED_ROWS = 2000  # of each index, so that no table takes more than milliseconds
 

@@ -17,7 +17,7 @@ from webapp.engine.errors import InternalError, UnknownKind, UnreadableFile, ope
 from webapp.engine.runners import batch
 from webapp.engine.runners.probing import inspect
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 20  # copied at a time, so that no file is held whole
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from webapp.registry import activation, defaults, versions
 from webapp.registry.models import Training
 
 TASK = "textsift.train"
-_SAVE_SECONDS = 0.5
+_SAVE_SECONDS = 0.5  # between two writes of a training's curves
 
 
 def start(version: DatasetVersion, by: Membership, settings: Settings, notes: str = "") -> Training:

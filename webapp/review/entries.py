@@ -15,7 +15,8 @@ from webapp.review.models import SHOWN, Entry, State, Summary, Wording
 
 NEAR_MISSES = 20  # for each page of a picture: the rejected candidates that the verifier scored best
 ORDER = ("page", "start", "position", "serial")
-_BOXES_ON_A_CARD, _LINES_ON_A_CARD = 150, 12
+_BOXES_ON_A_CARD = 150  # more could not be told apart on a thumbnail
+_LINES_ON_A_CARD = 12  # more than a library card has room for
 _SUMMED_UP = ("version", "added_at", "shown", "pending", "first_serial", "last_serial", "card")
 
 

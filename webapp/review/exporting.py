@@ -21,7 +21,7 @@ from webapp.review.results import file_result
 TYPES = {"pdf": "application/pdf", "annotated": "image/svg+xml"} | {
     name: f"{chosen.content_type}; charset=utf-8" for name, chosen in FORMATS.items()
 }
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 20  # read at a time, so that no PDF is held whole
 _sandbox = Sandbox(2, 3600)  # of its own, so that a long book holds up no crop
 
 File = tuple[str, Iterable[bytes]]  # a name, and the pieces of the content

@@ -12,7 +12,7 @@ from webapp.accounts.models import Team
 from webapp.registry.models import ModelVersion
 from webapp.review.models import Check, Entry, Outcome, Revision, State
 
-DAYS = 14
+DAYS = 14  # that the dashboard's chart shows
 _VERDICTS = (State.ACCEPTED, State.CORRECTED, State.REJECTED)
 
 

@@ -22,8 +22,8 @@ from webapp.review.changes import LONGEST_TEXT, Change, Seen
 from webapp.review.models import CONFIRMED, SHOWN, Check, Entry, Outcome, Overwrite, Revision, State
 
 _VERBS = {"accept": "accepted", "reject": "rejected", "correct": "corrected", None: "edited"}
-_DRAWN_SECONDS = 2.0
-_TOGETHER_SECONDS = 0.25
+_DRAWN_SECONDS = 2.0  # that a box drawn on a video lasts at first; about a short subtitle
+_TOGETHER_SECONDS = 0.25  # lines that start this close are merged in reading order, and others in order of time
 
 
 class Refused(Exception):

@@ -16,7 +16,7 @@ from webapp.review import sampling
 
 TASK = "textsift.trial"
 MOST_LINES = 2000  # the newest
-_AT_ONCE = 100
+_AT_ONCE = 100  # lines between two reports of progress
 
 
 def start(version: ModelVersion, by: Membership) -> Trial:

@@ -15,7 +15,7 @@ from webapp.engine.results import ROLES
 from webapp.review.models import Entry
 
 LONGEST_QUERY = 200  # characters
-_LAST_SERIAL = 2**62
+_LAST_SERIAL = 2**62  # above any line's, and within a 64-bit integer
 
 
 @dataclass(frozen=True)

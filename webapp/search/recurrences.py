@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from webapp.review.models import Entry, Revision, State
 from webapp.search import finding
 
-MOST = 100
+MOST = 100  # lines that are offered; a person must look at each
 _SEARCHED = 1000  # hits, of which only some have the very same spelling and no verdict yet
 _WORDS = re.compile(r"\w+|\W")
 

@@ -13,7 +13,8 @@ from webapp.engine.errors import Invalid
 
 # A spreadsheet that saves the file again puts its cells in quotation marks.
 PADDLE_ROW = re.compile(r'"?([^\t]+?)"?\t\s*("?)(\[\s*(?:\{.*)?\])\2\s*')
-_NUMBER, _GAP = r"(-?\d+(?:\.\d+)?)", r"(?:\s*[,;]\s*|\s+)"
+_NUMBER = r"(-?\d+(?:\.\d+)?)"
+_GAP = r"(?:\s*[,;]\s*|\s+)"  # between two numbers: a comma, a semicolon or spaces
 _ICDAR_ROWS = {count: re.compile(rf"\s*{_GAP.join([_NUMBER] * count)}(?:{_GAP}(.*))?") for count in (8, 4)}
 _TEXT_KEYS = ("text", "utf8_string", "transcription", "rec_text", "label")
 

@@ -14,7 +14,9 @@ from pathlib import Path
 from webapp.engine.datasets.sample import DatasetError
 from webapp.engine.errors import Invalid
 
-MOST_ENTRIES, MOST_BYTES, LARGEST_FILE = 1_000_000, 20 * 10**9, 500 * 10**6
+MOST_ENTRIES = 1_000_000  # their names are held in memory
+MOST_BYTES = 20 * 10**9  # when unpacked; this stops a ZIP bomb
+LARGEST_FILE = 500 * 10**6  # bytes; each file is read whole
 _PICTURES = ".jpg .jpeg .png .gif .webp .avif .heic .heif .bmp .ppm .pgm .pbm .jp2 .jxl .tif .tiff"
 PICTURE_SUFFIXES = tuple(_PICTURES.split())
 _DROPPINGS = ("__MACOSX", "Thumbs.db", "desktop.ini")

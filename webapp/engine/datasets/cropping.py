@@ -17,7 +17,8 @@ from webapp.engine.zoo import presets, serialisation
 
 _MOST_OF_A_CLASS = 40  # regions from one picture's candidates
 _HEIGHT = 48  # pixels at which a box is looked at
-_LEAST_CONTRAST, _PLAIN_GROUND = 30, 0.75  # grey levels; the share of a box's rim that is free of ink
+_LEAST_CONTRAST = 30  # grey levels; a fainter box shows no ink to fit to
+_PLAIN_GROUND = 0.75  # the share of a box's rim that must be free of ink
 
 
 def sorted_candidates(

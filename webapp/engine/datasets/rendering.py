@@ -20,7 +20,8 @@ from webapp.engine.datasets.labels import upright
 from webapp.engine.datasets.sample import CHARACTERS, REGIONS, TEXT, DatasetError, Sample
 from webapp.engine.media.pyramid import Picture
 
-_GREEK, _CYRILLIC = "αβγδεζηθικλμνξοπρστυφχψω", "абвгдеёжзийклмнопрстуфхцчшщъыьэюя"
+_GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
+_CYRILLIC = "абвгдеёжзийклмнопрстуфхцчшщъыьэюя"
 ALPHABETS = {
     "Latin": string.ascii_letters + string.digits,
     "Capitals": string.ascii_uppercase,
@@ -28,10 +29,12 @@ ALPHABETS = {
     "Greek": _GREEK.upper() + _GREEK + "ςάέήίόύώ",
     "Cyrillic": _CYRILLIC.upper() + _CYRILLIC,
 }
-MOST_FACES = 400
+MOST_FACES = 400  # more would add time and little variety
 _SIZES = (40, 18, 28, 22, 34, 15)  # pixels to the em; few faces are drawn at more of them
-_DRAWINGS, _LINES, _LINES_OF_A_FAMILY = 36, 400, 10  # of each character, and in all, at least
-_ENOUGH_OF_THE_ALPHABET = 0.5
+_DRAWINGS = 36  # of each character that are aimed at; few faces are drawn at several sizes to reach it
+_LINES = 400  # shared among all families
+_LINES_OF_A_FAMILY = 10  # at least, however many families there are
+_ENOUGH_OF_THE_ALPHABET = 0.5  # the share that a face must draw in order to be used
 
 
 def installed() -> list[Path]:

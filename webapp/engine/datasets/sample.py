@@ -13,9 +13,13 @@ from webapp.engine.media.pyramid import Picture
 from webapp.engine.ocr import line_builder
 from webapp.engine.results import Polygon
 
-REGIONS, CHARACTERS, LINES = KINDS = ("regions", "characters", "lines")
-TEXT, NOT_TEXT = "text", "not text"
-LONGEST_LABEL = 500  # characters
+REGIONS = "regions"  # the kind of dataset that trains a verifier
+CHARACTERS = "characters"  # the kind that trains a glyph reader
+LINES = "lines"  # the kind that trains a line reader
+KINDS = (REGIONS, CHARACTERS, LINES)
+TEXT = "text"  # the label of a region that holds text
+NOT_TEXT = "not text"  # the label of any other region
+LONGEST_LABEL = 500  # characters; about the longest line that a reader takes
 _HEIGHT = 40  # pixels; a taller box is shrunk to this, since no stage looks closer
 _REACH = np.array([2.4, 1.2])  # box heights of surroundings, along and across, both sides together
 _NAMES = {

@@ -15,8 +15,8 @@ from webapp.engine.datasets import exporting
 from webapp.engine.datasets.sample import LINES, Sample
 from webapp.engine.errors import Readable
 
-HELD_OUT_SHARE = 0.2
-_MOST_HELD_OUT = 0.5
+HELD_OUT_SHARE = 0.2  # of each class, which is kept from training so that a model can be measured
+_MOST_HELD_OUT = 0.5  # of a class; a large source that would pass this is trained on instead
 _LABELS = "labels.jsonl"
 
 

@@ -16,7 +16,7 @@ from webapp.engine.geometry import quads
 from webapp.engine.results import Line, Polygon
 
 _MOST_THICKNESS_RATIO = 5  # or one box around the whole picture would be in every place
-_CONFIDENCE_BINS = 10
+_CONFIDENCE_BINS = 10  # as is usual for the expected calibration error
 
 
 @dataclass

@@ -12,10 +12,10 @@ from webapp.engine.ocr import line_builder
 from webapp.engine.results import Line
 from webapp.engine.video import voting
 
-_MOST_HEIGHT_RATIO = 2.0
-_INSIDE = 0.7  # of a line's height
+_MOST_HEIGHT_RATIO = 2.0  # between two boxes of one line; beyond it, one is a heading or a note
+_INSIDE = 0.7  # the share of a line's height that must lie in a loose box
 _SAME_CRAWL = 0.6  # of two sentences' time together; all of a ticker's share one box
-_SHORTEST_REMAINDER = 0.5  # seconds
+_SHORTEST_REMAINDER = 0.5  # seconds; less is only a disagreement on when a line began or ended
 
 
 def corners_at(line: Line, time: float) -> np.ndarray:

@@ -12,8 +12,9 @@ from av.stream import Disposition
 
 from webapp.engine.errors import Readable, UnknownKind, UnreadableFile, open_file
 
-MAX_SIDE, MAX_PIXELS = 8192, 8192 * 4320
-MAX_SECONDS = 24 * 3600
+MAX_SIDE = 8192  # pixels, the width of 8K
+MAX_PIXELS = 8192 * 4320  # of 8K; the frames that are held in memory grow with it
+MAX_SECONDS = 24 * 3600  # a day's recording
 
 _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpeg,mpegts,mpegvideo,mxf,gif,asf,flv,live_flv,ogg,rm,wtv,dv",
@@ -23,8 +24,9 @@ _OPTIONS = {
 # Without this, a tag that is not UTF-8 stops PyAV 18, the last for Python 3.11. Later ones lack the option.
 _LENIENCE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
 _PICTURE_BRANDS = (b"mif1", b"msf1", b"miaf", b"avif", b"heic")  # of HEIC and AVIF, which are built like MP4
-_READ_BYTES = 1 << 18
-_LATEST_STEP, _EARLIEST_STEP = 60.0, -0.5  # seconds between packets; beyond these, a stream's clock was reset
+_READ_BYTES = 1 << 18  # at a time; FFmpeg's own small buffer would make many calls into Python
+_LATEST_STEP = 60.0  # seconds between two packets; after a longer step, a stream's clock was reset
+_EARLIEST_STEP = -0.5  # the same for a step backwards
 _SKIPPED_BYTES = 512  # Matroska puts less than this between two packets, unless the demuxer passed over damage
 
 Packet: TypeAlias = "av.Packet[Any]"

@@ -17,7 +17,7 @@ Turn = Image.Transpose
 _GROUNDS = (255, 0, 128)  # grey levels to put behind a transparent picture, in order of choice
 _VISIBLE = 48  # grey levels between a shape and a ground that it shows against
 _NEGLIGIBLE = 0.03  # share of outlines that may vanish into the ground
-_BAND_PIXELS = 4_000_000
+_BAND_PIXELS = 4_000_000  # converted at a time, which is some tens of megabytes
 
 _EXIF_TURNS = {
     2: Turn.FLIP_LEFT_RIGHT,

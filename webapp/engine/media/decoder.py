@@ -15,15 +15,17 @@ from webapp.engine.media.container import Bookmark, Container, Packet, open_cont
 from webapp.engine.media.frames import Cut, Display, Frame
 
 _USUAL_STEP = 0.04  # seconds, for a lone frame that states no duration
-_LEAST_STEP = 0.001
+_LEAST_STEP = 0.001  # seconds between two frames; results are given to the millisecond
 _SEEK_MARGIN = 1.0  # seconds; frames are shown later than they are decoded
 _SEEK_MARGINS = (_SEEK_MARGIN, 30, 300, 3000)  # each is tried in turn, and then the start of the file
 _MOST_HELD_BYTES = 64_000_000  # of packets, while looking for the key frame to start from
 _NEAR = 1.0  # seconds between missing data and the gap that it explains
 _SHORTFALL = 1.0  # seconds; a file that ends this much sooner than it says is cut short
 _LATE = 0.1  # seconds; browsers disagree on the clock of a file that starts later
-UNSTATED_MATRIX, _BT_709, _BT_601 = 2, 1, 6  # colour matrices, as H.273 numbers them
-_HIGH_DEFINITION = 720  # rows
+UNSTATED_MATRIX = 2  # colour matrices are numbered as in H.273
+_BT_709 = 1  # the usual matrix of high definition
+_BT_601 = 6  # the usual matrix of standard definition
+_HIGH_DEFINITION = 720  # rows from which players assume BT.709
 _NO_FRAME = "No frame of the video can be decoded. The file is damaged, or protected against copying."
 
 # By container: its type, and the codecs of picture and sound that every browser plays in it.

@@ -19,14 +19,16 @@ from webapp.engine.media.conversion import Source, as_displayed
 
 logger = logging.getLogger(__name__)
 
-MAX_PIXELS = 200_000_000
-MAX_PAGES = 2000
+MAX_PIXELS = 200_000_000  # of a page; a decoded one of this size takes about a gigabyte
+MAX_PAGES = 2000  # a thick book; the results of all pages are held at once
 
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "BMP", "PPM", "JPEG2000", "TIFF")
 _TOO_MANY_PIXELS = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 _TOO_MANY_PAGES = f"The file has more than {MAX_PAGES:,} pages."
-_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101  # a TIFF tag, and its bits for images that are no page
-_SUB_IMAGES, _DNG_VERSION = 330, 50706  # TIFF tags
+_SUBFILE_TYPE = 254  # a TIFF tag
+_THUMBNAIL_OR_MASK = 0b101  # its bits for images that are no page
+_SUB_IMAGES = 330  # a TIFF tag, under which a raw file keeps its real picture
+_DNG_VERSION = 50706  # a TIFF tag that only DNG has
 _CANON_RAW = b"CR\x02"  # after a TIFF's header
 _RAW = "The file is a camera's raw data, which Textsift cannot develop. Export it as a JPEG or a TIFF."
 _ANIMATED = "The picture is animated, and only its first frame was read."

@@ -8,7 +8,8 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-_CODESTREAM, _CONTAINER = b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n"
+_CODESTREAM = b"\xff\x0a"  # the signature of a bare file
+_CONTAINER = b"\0\0\0\x0cJXL \r\n\x87\n"  # the signature of one in boxes
 SIGNATURES = (_CODESTREAM, _CONTAINER)
 
 _HEADER_BYTES = 64  # more than the fields below can take
@@ -16,8 +17,8 @@ _MOST_BOXES = 100  # before the codestream
 _RATIOS = (0, 1, 12 / 10, 4 / 3, 3 / 2, 16 / 9, 5 / 4, 2)  # of width to height; with 0 the width is stated
 # A number's first two bits choose how many more bits it has, and what is added to them (ISO/IEC 18181-1).
 _SIDE = ((9, 1), (13, 1), (18, 1), (30, 1))
-_PREVIEW_EIGHTHS = ((0, 16), (0, 32), (5, 1), (9, 33))
-_PREVIEW_SIDE = ((6, 1), (8, 65), (10, 321), (12, 1345))
+_PREVIEW_EIGHTHS = ((0, 16), (0, 32), (5, 1), (9, 33))  # a preview's side, where it is given in eighths
+_PREVIEW_SIDE = ((6, 1), (8, 65), (10, 321), (12, 1345))  # and where it is given in pixels
 
 
 @dataclass(frozen=True)

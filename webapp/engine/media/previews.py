@@ -7,7 +7,7 @@ from PIL import Image
 
 from webapp.engine.media.conversion import Source, bands
 
-THUMBNAIL_PIXELS = 150_000
+THUMBNAIL_PIXELS = 150_000  # enough for a library card on a sharp screen
 PREVIEW_PIXELS = 16_000_000  # the most that a phone's browser will draw
 _LONGEST_SIDE = 32_000  # pixels; browsers show nothing longer
 

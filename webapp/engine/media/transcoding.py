@@ -23,8 +23,9 @@ from webapp.engine.media.decoder import UNSTATED_MATRIX, Video
 from webapp.engine.media.frames import Cut, Frame
 from webapp.engine.selection import WHOLE
 
-_MOST_PIXELS = 1280 * 720
-_TICKS, _RATE = 90_000, 48_000  # a second: of the picture's clock, and samples of sound
+_MOST_PIXELS = 1280 * 720  # 720p; the copy is only for looking at, and must be quick to make
+_TICKS = 90_000  # of the picture's clock in a second, as in MPEG
+_RATE = 48_000  # samples of sound in a second
 _LEAD_SECONDS = 1  # added to every time in a part, since the sound's encoder starts before zero
 _SLIP = _RATE // 10  # samples; sound that is further from its time is padded or dropped
 _H264 = {"preset": "veryfast", "crf": "24", "bf": "0", "g": "50"}  # with no B-frames, parts join at any frame

@@ -14,9 +14,10 @@ from webapp.engine.results import Line
 # All lengths are in line heights.
 _NARROWEST_GUTTER = 0.6
 _WIDER_THAN_SPACES = 1.5  # times the usual space of its row
-_NARROWEST_COLUMN = 5.0
+_NARROWEST_COLUMN = 5.0  # narrower runs of text are a table's cells
 _ALIGNED = 0.5  # between the starts of a column's lines
-_NEARBY, _WITNESSES = 9.0, 3  # a gutter runs beside this many other lines, within this reach
+_NEARBY = 9.0  # the reach above and below within which a gutter is looked for
+_WITNESSES = 3  # other lines that must start beside a gutter, so that one wide space is not taken for it
 _SECTION_GAP = 3.0  # a gap this tall, across the whole page, ends every column
 
 

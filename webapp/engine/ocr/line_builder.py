@@ -12,8 +12,8 @@ from webapp.engine.results import Glyph, Line, Polygon, WordBox
 
 _MARGIN = 0.1  # line heights around the ink, so that a drawn box hides no letter
 SAME_PLACE = 0.3  # of the smaller box's area
-_WIDEST_SPACE = 1.5  # line heights
-_MOST_HEIGHT_RATIO = 1.8
+_WIDEST_SPACE = 1.5  # line heights; a wider gap starts another line
+_MOST_HEIGHT_RATIO = 1.8  # between neighbours, such as a word with tall letters and one without
 _MOST_STEP = 0.35  # line heights between the centre lines of neighbours
 _LEAST_COSINE = 0.95  # of the angle between them
 

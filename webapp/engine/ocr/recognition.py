@@ -17,13 +17,16 @@ from webapp.engine.ocr.scoring import Context, Rule
 from webapp.engine.ocr.stages import Candidate, Reader, Verifier
 from webapp.engine.results import Line
 
-_VERIFIED_AT_ONCE, _READ_AT_ONCE = 256, 12  # candidates
+_VERIFIED_AT_ONCE = 256  # candidates between two reports of progress
+_READ_AT_ONCE = 12  # candidates; a small batch lets sure readings spare the copies that follow them
 _READING_HEIGHT = 32  # pixels; no reader gains from a taller line
 _COVERED = 0.85  # share of a candidate's length that settled readings must cover
 _TALLER = 1.7  # a candidate this much taller than a settled reading may be other text
-_SHORT, _ROW_REACH = 1.6, 25  # line heights
+_SHORT = 1.6  # line heights; a shorter candidate holds only a character or two
+_ROW_REACH = 25  # line heights within which a sure line vouches for a short one in its row
 _TURNING_COST = 0.5  # merit; level text is seldom upside down
-_ENOUGH_TO_TURN, _PLAINLY_TURNED = 3.0, 15.0  # merit; about 7 and 35 sure letters
+_ENOUGH_TO_TURN = 3.0  # merit of turned text, about 7 sure letters, for which the page is turned
+_PLAINLY_TURNED = 15.0  # merit, about 35 sure letters, for which it is turned without reading on
 
 
 class Survey:

@@ -36,7 +36,7 @@ _LANGUAGES = {
     **dict.fromkeys(("de", "es", "fr"), 3.0),
     "en": 60.0,
 }
-_GROUNDS = 500
+_GROUNDS = 500  # scenes without text, from which each line's background is cut
 
 
 def load(folder: Path, seed: int) -> tuple[LineMaker, list[str], dict[str, int]]:

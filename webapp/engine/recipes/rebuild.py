@@ -25,10 +25,10 @@ from webapp.engine.zoo import serialisation
 
 logger = logging.getLogger(__name__)
 
-VERIFIER_SCENES = 3000
-REHEARSAL_SCENES = 1400
-GLYPH_SCENES = 4000
-GLYPH_EPOCHS = 5
+VERIFIER_SCENES = 3000  # half of them have text
+REHEARSAL_SCENES = 1400  # few enough for their samples to ship in the package
+GLYPH_SCENES = 4000  # their features must fit in memory together
+GLYPH_EPOCHS = 5  # few, since the scenes give millions of samples
 _FEATURE = "directions"
 _REGIONS_OF_EACH_KIND = 4  # taken from a scene
 

@@ -6,12 +6,16 @@ from html import escape
 
 Points = Sequence[Sequence[float]]
 
-_WIDTH, _HEIGHT = 420, 250
-_LEFT, _RIGHT, _TOP, _BOTTOM = 56, 404, 10, 206  # of the plot
+_WIDTH = 420  # of the drawing, in its own units; the page scales it
+_HEIGHT = 250  # without the legend
+_LEFT = 56  # of the plot, which leaves room for the labels of the upright axis
+_RIGHT = 404  # of the plot
+_TOP = 10  # of the plot
+_BOTTOM = 206  # of the plot, which leaves room for the labels of the level axis
 _COLOURS = ("#4870e8", "#e07b00", "#1f9e6e", "#c64f9b", "#8a8f9c", "#a08a00")
 _DASHES = ("none", "6 3", "2 3")
-_LEGEND_ROW = 18
-_MOST_DOTS = 16
+_LEGEND_ROW = 18  # the height of each series' entry
+_MOST_DOTS = 16  # a longer series is drawn as a line alone
 
 
 def lines(

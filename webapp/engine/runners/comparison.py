@@ -9,7 +9,7 @@ from webapp.engine.media.documents import open_document
 from webapp.engine.results import PageResult
 
 Files = tuple[str, Readable | None, Readable, Readable]  # a preset's name, locator, verifier and reader
-_SHOWN_PIXELS = 1_000_000
+_SHOWN_PIXELS = 1_000_000  # the picture is shown at half of the page's width
 
 
 def read(path: Path, choices: Sequence[Files]) -> tuple[bytes, list[PageResult]]:

@@ -20,7 +20,7 @@ from webapp.engine.zoo.model_files import ModelFileError
 Page = tuple[str, int]  # a file's name, and a page's number from 1
 Outcome = PageResult | UnreadableFile | InternalError
 
-_MOST_PROCESSES = 8
+_MOST_PROCESSES = 8  # each holds its own copy of what the networks work on
 _AHEAD = 8  # pages for each process, so that one slow page leaves no core idle
 # A forked process shares the models that are loaded. On macOS, forking is not safe.
 _CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")

@@ -17,7 +17,7 @@ from webapp.engine.media.previews import THUMBNAIL_PIXELS, to_jpeg
 from webapp.engine.runners.sandbox import Sandbox
 from webapp.engine.selection import WHOLE
 
-_STILL_SECONDS = 10
+_STILL_SECONDS = 10  # the latest time from which a thumbnail is taken, so that checking an upload stays quick
 _sandbox = Sandbox(3, 120)  # of its own, so that a pile of uploads holds up no crop
 
 

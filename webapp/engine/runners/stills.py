@@ -18,9 +18,10 @@ from webapp.engine.results import Line, Polygon
 from webapp.engine.selection import WHOLE
 
 _CROP = Frame(56, 14, 8)
-_FRAME_PIXELS, _SHOWN_PIXELS = 2560 * 1440, 400_000
+_FRAME_PIXELS = 2560 * 1440  # as many as the frames had when they were read
+_SHOWN_PIXELS = 400_000  # enough for half of the review page
 _REACH = 9  # line heights of surroundings
-_MARKER = (255, 184, 0)
+_MARKER = (255, 184, 0)  # the amber of the boxes on the pages
 
 
 @dataclass(frozen=True)

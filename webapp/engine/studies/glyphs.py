@@ -21,7 +21,8 @@ FEATURES = ("pixels", "tensor", "hessian", "edges", "directions")
 CLASSIFIERS = ("tree", "bayes", "complement-bayes", "linear-svm", "svm", "mlp")
 _COMBINED = (("pixels", "tensor"), ("pixels", "tensor", "hessian", "edges"), ("pixels", "directions"))
 _CURVE = (2, 4, 8, 16, 32, 64, 128)  # samples of each character
-_MOST_GLYPHS, _MOST_ON_THE_GRID = 15_000, 6500
+_MOST_GLYPHS = 15_000  # in a cell with every character; there are few such cells
+_MOST_ON_THE_GRID = 6500  # in each cell of the main grid, which is enough for the paper's 238 fonts
 _COSTS = {"mlp": 4, "svm": 1.2, "linear-svm": 1, "tree": 1}  # of a cell, roughly; the others cost next to nothing
 
 

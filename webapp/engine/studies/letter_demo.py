@@ -13,7 +13,9 @@ from webapp.engine.media import previews
 from webapp.engine.media.documents import open_document
 from webapp.engine.zoo.model_files import ModelFile
 
-_PIXELS, _LEAST_CONTRAST, _GUESSES = 40_000, 30, 3
+_PIXELS = 40_000  # the picture is shrunk to so many; a glyph is described at 40 × 40
+_LEAST_CONTRAST = 30  # grey levels; a fainter picture is blank
+_GUESSES = 3  # shown for each feature
 _ARRAYS = tuple(LetterSvms.__dataclass_fields__)
 
 

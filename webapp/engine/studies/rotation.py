@@ -18,12 +18,16 @@ from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
 from webapp.engine.zoo.model_files import ModelFile
 
-FEATURES, CLASSIFIERS = ("ten", "eight", "invariant"), ("lone-svms", "rival-svms")
+FEATURES = ("ten", "eight", "invariant")  # the paper's two sets, and ours
+CLASSIFIERS = ("lone-svms", "rival-svms")  # the paper's machines, and those that also learn from other letters
 NOISES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3)  # shares of the pixels that are flipped
 _BETWEEN = tuple(angle + step for angle in rotation.ANGLES for step in (15, 30))
-_NON_LETTERS, _NOISY_COPIES, _PAIRS = 1000, 5, 6
+_NON_LETTERS = 1000  # scribbles to train on; as many others are tested
+_NOISY_COPIES = 5  # of each letter at each level of noise, to steady the figures
+_PAIRS = 6  # of look-alike letters that the report shows
 _COARSE = 8  # cells each way, in which shapes are compared
-_MOST_GLYPHS, _MOST_LETTERS = 800, 100  # upright, to train on and to test on
+_MOST_GLYPHS = 800  # upright ones on either side of the split; each is turned eight ways
+_MOST_LETTERS = 100  # different characters, since each needs a machine of its own
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ MORE_FONTS = (
     "For more, install font packages (on Debian, `apt-get install fonts-texgyre fonts-urw-base35 fonts-lato "
     "fonts-open-sans fonts-paratype fonts-croscore fonts-freefont-ttf 'fonts-adf-*'`), or put font files in ~/.fonts."
 )
-_SCENES, _BACKDROPS = 300, 40
+_SCENES = 300  # half of them have text
+_BACKDROPS = 40  # that stand in for photographs
 _SIZE = 48  # pixels to the em
 _PLAINEST = ("LiberationSans-Regular", "Arial", "Helvetica", "DejaVuSans")
 _ALPHABET = rendering.ALPHABETS["Latin"]

@@ -16,12 +16,14 @@ from webapp.engine.training import evaluation, folds, verifiers
 from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import CLASSIFIERS, FEATURES, Settings
 
-WINDOWS, SWEPT_WINDOWS = training.MOST_EXACT, 7000  # to train on
+WINDOWS = training.MOST_EXACT  # to train on: the most that an SVM is fitted to exactly
+SWEPT_WINDOWS = 7000  # to train on at each ratio; fewer, since there are many ratios
 RATIOS = (6, 4, 2, 1, 1 / 2, 1 / 4, 1 / 6)  # text to the rest
 _MOST_REGIONS = 2000  # to test on
 _PAPERS_FEATURE = "constant-variance"
 _BEFORE_THE_SWEEP = 0.7  # of the work
-_STRIPS_SHOWN, _SHOWN_WINDOWS = 3, 4
+_STRIPS_SHOWN = 3  # of each class, in the report's pictures of the features
+_SHOWN_WINDOWS = 4  # across each of those strips
 _SHAPES = {"dct": (8, 8), "directions": (4, 8)}  # columns and rows of a window's planes, where they are coarse
 
 

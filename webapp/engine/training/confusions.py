@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-MOST_CLASSES = 36
-_SHADES = 4
+MOST_CLASSES = 36  # a wider matrix does not fit on the page
+_SHADES = 4  # as many as figures.css has
 
 
 @dataclass(frozen=True)

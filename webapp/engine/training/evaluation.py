@@ -12,7 +12,10 @@ from sklearn import metrics
 Report = dict[str, Any]
 _MEASURES = ("accuracy", "precision", "recall", "f1", "f2", "kappa")
 NOTHING = "∅"  # what a dropped character was read as, and what an invented one was
-_SAMPLES_IN_A_CELL, _MISTAKES, _CONFUSED_PAIRS, _ROC_POINTS = 200, 24, 6, 101
+_SAMPLES_IN_A_CELL = 200  # of the confusion matrix, which its page shows
+_MISTAKES = 24  # the worst ones, which the version's page shows
+_CONFUSED_PAIRS = 6  # that fit in a table's cell
+_ROC_POINTS = 101  # enough for a smooth curve
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold
 
-FOLDS = 4
+FOLDS = 4  # each costs a fit, and a small set has few sources to share out
 
 
 def by_source(

@@ -16,10 +16,15 @@ from webapp.engine.training.progress import Monitor
 from webapp.engine.zoo import serialisation
 from webapp.engine.zoo.model_files import ModelFile
 
-_WANTED, _MOST_COPIES, _MISCUTS = 7500, 8, 0.3  # glyphs, with their worn copies; wrong cuts for each of them
-_MOST_FOR_AN_SVM, _MOST_FOR_A_TREE, _MOST = 9000, 20_000, 60_000  # glyphs; an SVM's fit holds every pair's kernel value
-_CROSS_VALIDATED = 5000  # glyphs
-_REHEARSED, _FORGOTTEN = 120, 0.02  # lines; the share of them that the team's classifier may take and misread
+_WANTED = 7500  # glyphs; a smaller set is made up to this with worn copies
+_MOST_COPIES = 8  # of one glyph, beyond which they add nothing
+_MISCUTS = 0.3  # wrong cuts for each glyph, which teach the classifier to refuse them
+_MOST_FOR_AN_SVM = 9000  # glyphs; its fit holds every pair's kernel value
+_MOST_FOR_A_TREE = 20_000  # glyphs; pruning is slow
+_MOST = 60_000  # glyphs for any other classifier, whose features must fit in memory
+_CROSS_VALIDATED = 5000  # glyphs; each fold costs a fit
+_REHEARSED = 120  # ordinary lines on which the new classifier is tried against the shipped one
+_FORGOTTEN = 0.02  # the share of them that it may take over and misread
 _LEAST_HANDICAP = -0.12  # a new classifier is less sure of itself than the shipped one
 _NEVER = -1e4  # the score of a class that a fold did not have
 

@@ -19,12 +19,15 @@ from webapp.engine.training.context import Arrays, Learnt, Lesson
 from webapp.engine.zoo import serialisation
 from webapp.engine.zoo.model_files import NETWORK, ModelFile
 
-MOST_LINES = 4000
-_VIEWS, _MOST_VIEWS = 480, 6  # of all lines, and of one; each view is in a box that is off as a locator's is
-_AT_ONCE = 16  # lines
+MOST_LINES = 4000  # their columns' features must fit in memory
+_VIEWS = 480  # of all lines together; each view is in a box that is a little off, as a locator's is
+_MOST_VIEWS = 6  # of one line
+_AT_ONCE = 16  # lines between two reports of progress
 _SURE = 0.9  # a column that the network has right, and this surely, is left to it
-_LAYERS, _SHOWN = (256,), 900_000  # it sees about so many columns in all
-_KEEP, _BLANK = -1, 0  # targets; any other is a character's code point
+_LAYERS = (256,)  # hidden units of the adapter; reading takes time in proportion
+_SHOWN = 900_000  # columns that the adapter sees over all epochs, which keeps its time steady
+_KEEP = -1  # the target of a column that is left to the network
+_BLANK = 0  # the target of a column that shows nothing; any other is a character's code point
 
 
 def train(lesson: Lesson) -> Learnt:

@@ -51,8 +51,10 @@ MEASURES = {
     "kappa": "κ",
     "auc": "Area under the ROC",
 }
-WINDOWS, MOST_WINDOWS = 38_000, 1_000_000  # the first is the paper's
-MOST_CLASSES, MOST_SEED = 500, 2**31 - 1
+WINDOWS = 38_000  # the size of the paper's training set
+MOST_WINDOWS = 1_000_000  # their features must fit in memory
+MOST_CLASSES = 500  # characters; an SVM has a machine for each pair
+MOST_SEED = 2**31 - 1  # the largest that every library takes
 _FEWEST = {"verifier": 10, "glyphs": 20, "reader": 10}  # to train on; for a verifier, of each class
 
 

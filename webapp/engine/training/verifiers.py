@@ -20,9 +20,11 @@ from webapp.engine.training.settings import Settings
 from webapp.engine.zoo import serialisation
 from webapp.engine.zoo.model_files import ModelFile
 
-_MOST_OF_A_REGION = 13  # windows
-_FEWEST_REHEARSED, _REHEARSAL_SOURCES = 3000, 40
-_CALIBRATING_SHARE, _ENOUGH_TO_CALIBRATE = 8, 100  # one source in so many; regions of each class
+_MOST_OF_A_REGION = 13  # windows, so that a long line does not outweigh the rest
+_FEWEST_REHEARSED = 3000  # synthetic windows that even a large set is given
+_REHEARSAL_SOURCES = 40  # into which those are divided, so that every fold has some
+_CALIBRATING_SHARE = 8  # one source in so many is set aside for calibration
+_ENOUGH_TO_CALIBRATE = 100  # regions of each class; with fewer, the fit's own slope is kept
 _ENOUGH_ALONE = 20_000  # windows; the rehearsal makes a smaller set up to this
 
 

@@ -12,9 +12,12 @@ from webapp.engine.media.conversion import Box
 from webapp.engine.media.frames import Frame
 from webapp.engine.video.detection.changes import Changes
 
-PAST_SECONDS, AHEAD_SECONDS = 3.2, 0.6
-_PAST_PIXELS, _AHEAD_PIXELS, _QUEUED_PIXELS = 170_000_000, 50_000_000, 50_000_000  # each takes a byte and a half
-_MOST_QUEUED = 256  # frames
+PAST_SECONDS = 3.2  # how far back a line can be traced; it covers the time between two sweeps
+AHEAD_SECONDS = 0.6  # long enough to see a line come back after a flash
+_PAST_PIXELS = 170_000_000  # these three bound the memory for large frames; a pixel takes a byte and a half
+_AHEAD_PIXELS = 50_000_000  # of the frames after the present one
+_QUEUED_PIXELS = 50_000_000  # of the frames that wait between the decoding thread and the tracker
+_MOST_QUEUED = 256  # frames, however small they are
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from webapp.engine.results import Line
 from webapp.engine.video import voting
 
 # Seconds.
-_FLICKER, _OCCLUSION = 0.05, 1.0  # gaps that do not end a showing: of any line, and of text in the scene
+_FLICKER = 0.05  # a gap that does not end the showing of any line
+_OCCLUSION = 1.0  # a gap that does not end the showing of text in the scene, which things pass in front of
 _WRITING = 0.75  # a part of a line that shows for less is a step towards the whole
 _PAUSE = 0.25  # for so long between two steps it may change too fast to be read
 

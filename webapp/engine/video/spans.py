@@ -22,14 +22,14 @@ from webapp.engine.video import voting
 from webapp.engine.video.buffer import PAST_SECONDS
 
 # Seconds.
-LONGEST = 180
+LONGEST = 180  # of a span; a longer one is shared less evenly, and a shorter one wastes more on its lead
 LEAD = 4.0  # by when the tracker knows what is on screen, and where looking is in vain
 DOUBT = 1.0  # two readings may differ by this on when a line began, so both give one that began so near their seam
 _LEAST_OVERRUN = DOUBT + PAST_SECONDS  # a line may be found this long after it began
 _MOST_OVERRUN = 60.0  # for a ticker's sentence
 _LASTING = 15.0  # a line that has shown this long is not waited for: it is given in two pieces, which are joined
-_SLACK = 0.2
-_MOST_SCANNING = 300
+_SLACK = 0.2  # by which two spans' readings of one line may differ at either end
+_MOST_SCANNING = 300  # spent on finding the key frames of a stream that has no index
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ from rapidfuzz.distance import Levenshtein
 
 from webapp.engine.results import Line
 
-_SURE, _SURE_OF_A_DIGIT = 0.9, 0.5  # confidence of a character; a changed digit must not be missed
-_CLEAR = 0.75
+_SURE = 0.9  # the confidence from which a character is believed
+_SURE_OF_A_DIGIT = 0.5  # lower, because a changed digit must not be missed
+_CLEAR = 0.75  # the confidence that every character of a clear reading has
 _ALIKE = 0.6
 _TWINS = str.maketrans("il1|0", "llllo")
-_LEAST_WEIGHT = 0.1
-_MOST_LOST = 3  # characters
+_LEAST_WEIGHT = 0.1  # so that even a poor reading has a vote
+_MOST_LOST = 3  # characters at the ends of a reading that make it a fragment, and not another text
 _FRAGMENT_WEIGHT = 0.5  # for a reading that leaves out what another read surely
 
 

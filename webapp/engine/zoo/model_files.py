@@ -19,9 +19,10 @@ from webapp.engine.errors import Invalid, Readable
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
-NETWORK, WORDS = "network.onnx", "words"  # parts
-LARGEST = 500 * 10**6  # bytes
+FORMAT_VERSION = 1  # a file of a later version is refused
+NETWORK = "network.onnx"  # the part that holds an ONNX network
+WORDS = "words"  # the part that holds the word list
+LARGEST = 500 * 10**6  # bytes when unpacked; this stops a ZIP bomb
 _MANIFEST = "manifest.json"
 
 

@@ -9,7 +9,8 @@ import yaml
 
 from webapp.engine.zoo.model_files import NETWORK, WORDS, ModelFile, ModelFileError
 
-WEIGHTS, SETTINGS = "inference.onnx", "inference.yml"
+WEIGHTS = "inference.onnx"  # the publisher's name for a stage's network
+SETTINGS = "inference.yml"  # and for its settings
 
 
 def locator(folder: Path) -> ModelFile:

@@ -16,7 +16,7 @@ from webapp.engine.zoo import paddle
 _VERSION = "pp-ocrv6-small"  # a folder's name; other pins need another
 _REFUSAL_SECONDS = 24 * 3600  # before a hub that refused is asked again
 _FIRST_RETRY_SECONDS = 10  # after a failure that may pass; the wait doubles with each further one
-_LONGEST_RETRY_SECONDS = 6 * 3600
+_LONGEST_RETRY_SECONDS = 6 * 3600  # so that a machine with no network asks only a few times a day
 _FIRST_ANSWER_SECONDS = 4  # a new user is waiting for the first result
 _LATER_ANSWER_SECONDS = 12  # time for a resolver to give up on two name servers
 

@@ -10,8 +10,8 @@ from webapp.assets import quotas
 from webapp.pages.access import team_view
 from webapp.review import oversight
 
-EVENTS_ON_A_PAGE = 50
-_FILES_LISTED = 8
+EVENTS_ON_A_PAGE = 50  # about two screens
+_FILES_LISTED = 8  # those with the most lines left to review
 
 
 @team_view()

@@ -15,7 +15,8 @@ from webapp.pages.access import link_to, logged_in_user, team_view
 from webapp.pages.forms import RoleForm, TeamForm
 
 LAST_TEAM = "last_team"  # a session key
-_NEW_LINK, _PASSWORD_LINK = "new_link", "password_link"
+_NEW_LINK = "new_link"  # the session's key for an invitation that is shown once
+_PASSWORD_LINK = "password_link"  # the same for a password link
 
 
 def home(request: HttpRequest) -> HttpResponse:

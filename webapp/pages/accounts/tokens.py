@@ -12,7 +12,8 @@ from webapp.accounts.models import Membership
 from webapp.pages.access import team_view
 from webapp.pages.forms import TokenForm
 
-_NEW_TOKEN, _SHOWN_WITHIN_SECONDS = "textsift_new_token", 60
+_NEW_TOKEN = "textsift_new_token"  # the cookie that carries a new token across the redirect
+_SHOWN_WITHIN_SECONDS = 60  # after which that cookie expires unread
 
 
 @team_view()

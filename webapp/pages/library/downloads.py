@@ -15,7 +15,7 @@ from webapp.engine.errors import UnreadableFile
 from webapp.pages.access import team_view
 from webapp.review import exporting
 
-MOST_SELECTED = 500
+MOST_SELECTED = 500  # files in one ZIP, which is made during the request
 
 
 @team_view()

@@ -20,7 +20,7 @@ from webapp.pages.live import fragments
 from webapp.pages.live.fragments import Fragment
 from webapp.pages.ml import download_notice
 
-PAGE_SIZE = 36
+PAGE_SIZE = 36  # cards; it fills whole rows of two, three, four or six
 
 
 def _notices() -> list[Fragment]:

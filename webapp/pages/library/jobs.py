@@ -20,7 +20,7 @@ from webapp.pages.live import fragments
 from webapp.pages.live.fragments import Fragment
 from webapp.pages.ml import download_notice
 
-PAGE_SIZE = 50
+PAGE_SIZE = 50  # about two screens
 _LOADED_TOGETHER = 10  # rows; a live page needs only those that changed
 _SUBJECTS = (
     ("study", "study", "pk"),

@@ -14,7 +14,7 @@ from webapp.pages.access import team_view
 from webapp.pages.review import serializers
 from webapp.search import finding
 
-PAGE_SIZE = 30
+PAGE_SIZE = 30  # hits; each loads a crop
 
 
 class SearchForm(forms.Form):

@@ -29,7 +29,8 @@ from webapp.pages.live.fragments import Fragment
 from webapp.review import entries
 from webapp.review.models import SHOWN, Entry
 
-_BATCH, _BATCH_SECONDS = 50, 120  # of pieces in a fragment, and of entries
+_BATCH = 50  # pieces in one fragment, so that a new line does not send all the others again
+_BATCH_SECONDS = 120  # of video whose entries share a fragment, for the same reason
 
 
 def regions(run: Run, version: str) -> fragments.Regions:

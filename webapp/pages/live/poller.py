@@ -29,7 +29,7 @@ from webapp.pages.live.fragments import Once, Regions, with_role
 
 logger = logging.getLogger(__name__)
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.1  # between looks at the teams' counters; a change then seems to show at once
 _QUIET_SECONDS = 2  # pages are looked at this often even if no job changed: a worker may have died, or a user left
 
 Sight = dict[str, dict[str, str]]  # for each region, its fragments' keys and HTML

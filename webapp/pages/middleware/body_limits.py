@@ -28,7 +28,7 @@ _UPLOADS = {
     "upload-model": Role.ADMIN,
 }
 _KEPT = ("upload", "fill", "upload-model")
-_LINGER_SECONDS = 10
+_LINGER_SECONDS = 10  # for which a refused body is still read, or the browser would not see the answer
 _COPIES = 2  # the request as it came, and the file that is cut out of it
 _RESERVE_BYTES = 20 * 10**6  # so that the database can go on saving reviews
 

@@ -16,7 +16,7 @@ from webapp.pages.middleware.headers import Handler
 logger = logging.getLogger(__name__)
 
 _METHODS = ("GET", "HEAD", "POST", "PATCH", "DELETE")
-_SLOW_SECONDS = 2
+_SLOW_SECONDS = 2  # a slower request is logged even if it only reads
 
 
 def observe(get_response: Handler) -> Handler:

@@ -12,7 +12,8 @@ from webapp.accounts.models import Submission, User
 from webapp.pages.access import log_in
 from webapp.pages.middleware.headers import Handler
 
-_WAIT_SECONDS, _POLL_SECONDS = 60, 0.05  # for the first to be answered
+_WAIT_SECONDS = 60  # that a repeated form waits for the first one's answer
+_POLL_SECONDS = 0.05  # between looks for that answer
 
 
 class Once:

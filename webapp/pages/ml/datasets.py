@@ -25,8 +25,9 @@ from webapp.pages.live import fragments
 from webapp.pages.live.fragments import Fragment
 from webapp.pages.ml import uploads
 
-PAGE_SIZE = 60
-_ADDITIONS_SHOWN, _CLASSES_SHOWN = 3, 120
+PAGE_SIZE = 60  # samples; it fills whole rows of two to six
+_ADDITIONS_SHOWN = 3  # the latest ones; the Jobs page has the rest
+_CLASSES_SHOWN = 120  # enough for a Latin alphabet with its signs
 
 
 class DatasetForm(forms.Form):

@@ -25,7 +25,7 @@ from webapp.registry import activation, versions
 from webapp.registry.defaults import PresetUnavailable
 from webapp.registry.models import PRESETS, Training
 
-_CHANGES_SHOWN = 10
+_CHANGES_SHOWN = 10  # the latest activations; the audit log has the rest
 
 
 def regions(membership: Membership, query: QueryDict) -> fragments.Regions:

@@ -13,7 +13,7 @@ from webapp.pages.access import team_view
 from webapp.pages.live import fragments
 from webapp.pages.live.fragments import Fragment
 
-_SHOWN = 5
+_SHOWN = 5  # notices at once, so that they do not push the page out of view
 
 
 def regions(membership: Membership) -> fragments.Regions:

@@ -21,8 +21,9 @@ from webapp.registry.models import ModelVersion
 from webapp.review import oversight, queueing
 from webapp.review.models import Revision, State
 
-BATCH = 24
-_FILES_LISTED, _RECENT = 100, 60
+BATCH = 24  # lines that a page asks for: one full grid
+_FILES_LISTED = 100  # in the filter: those with the most lines left
+_RECENT = 60  # revisions that pages are told of; more than a team makes between two updates
 _STATES = [
     (state.value, state.label)
     for state in (State.PENDING, State.MISSED, State.ACCEPTED, State.CORRECTED, State.REJECTED)

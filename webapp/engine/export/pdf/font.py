@@ -11,7 +11,9 @@ from pikepdf import Array, Dictionary, Name
 ADVANCE = 0.5  # of the font's size, for every character
 
 _NAME = "Textsift"
-_EM, _ASCENT, _DESCENT = 1000, 800, -200
+_EM = 1000  # font units, as PDF counts them
+_ASCENT = 800  # of an ordinary Latin font, so that a selection covers the letters
+_DESCENT = -200  # the rest of the em
 _WIDTH = round(ADVANCE * _EM)
 _PAIRS_IN_A_GROUP = 100  # the most that a character map allows
 

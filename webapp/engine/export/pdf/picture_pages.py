@@ -14,12 +14,14 @@ from PIL import Image, ImageChops, TiffImagePlugin
 from webapp.engine.media import conversion
 from webapp.engine.media.documents import Document
 
-_USUAL_DPI, _LEAST_DPI = 200, 50  # a picture that states less than the second has stated nothing
+_USUAL_DPI = 200  # for a picture that states none; PDF pages are drawn at the same
+_LEAST_DPI = 50  # a picture that states less has stated nothing
 _LONGEST_SIDE = 14_400  # points; the format's limit
 _SPACES = {"1": Name.DeviceGray, "L": Name.DeviceGray, "RGB": Name.DeviceRGB, "CMYK": Name.DeviceCMYK}
 _LOSSY = ("JPEG", "JPEG2000", "WEBP", "AVIF", "HEIF")
 _QUALITIES = (95, 90, 85, 80, 75)  # of JPEG; the best is taken that is no larger than the original
-_FEW_COLOURS, _FEW_GREYS = 128, 16  # a drawing, which JPEG would blur
+_FEW_COLOURS = 128  # a picture with no more is a drawing, which JPEG would blur
+_FEW_GREYS = 16  # the same for a grey picture
 _LARGEST_JPEG = 65_500  # pixels along a side
 
 Encoded = tuple[bytes, dict[str, Any]]  # an image's data, and the entries that describe it

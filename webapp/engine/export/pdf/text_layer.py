@@ -10,7 +10,8 @@ from itertools import pairwise
 
 from webapp.engine.results import Line, PageResult
 
-_SIZE, _BASELINE = 0.8, 0.25  # of a box's height: the font's size, and its baseline above the box's bottom
+_SIZE = 0.8  # the font's size, as a share of the box's height, which includes a margin
+_BASELINE = 0.25  # above the box's bottom, as a share of its height, which leaves room for descenders
 _GAP = 0.25  # of the font's size; Poppler and pdf.js take anything under a fifth for no space at all
 _MOST_TRIMMED = 0.3  # of a word's width, at each end
 

@@ -17,13 +17,17 @@ _INK_SHARE = 0.75  # of the height of a box as PP-OCR grows it
 _MULTIPLE = 32  # the network's sides are multiples of this
 _TILE_SIDE = 1152  # pixels; the network needs about 250 MB for a tile
 _FIRST_LOOK = (300_000, 400_000)  # pixels; a picture is scaled into this range
-_MOST_ENLARGED = 1.5
-_TOO_FAR, _NEAR_ENOUGH = 0.33, 0.5  # scales; from the first, small print leaves no trace at all
-_CLOSEST, _MOST_TO_ENLARGE = 1.25, 4_000_000  # a scale, and pixels
+_MOST_ENLARGED = 1.5  # the largest scale for a small picture; time grows with its square
+_TOO_FAR = 0.33  # a scale below which small print leaves no trace at all
+_NEAR_ENOUGH = 0.5  # the scale of a second look at such a picture
+_CLOSEST = 1.25  # the largest scale at which small print is looked at
+_MOST_TO_ENLARGE = 4_000_000  # pixels; a larger picture is never seen above its own size, which would be slow
 _WORTH_A_LOOK = 1.25  # times the scale of the last
 # Heights of ink, in the network's pixels. It misses small lines, and runs them together.
-_SMALL, _COMFORTABLE, _LARGE = 11, 16, 16
-_CLEAR = 0.6  # score
+_SMALL = 11  # lower ink gets a closer look
+_COMFORTABLE = 16  # the height that a closer look aims at
+_LARGE = 16  # ink of this height was seen well enough from afar
+_CLEAR = 0.6  # the score from which a distant candidate is trusted
 _TOUCHING = 0.1  # of the smaller box's area
 _STEEP = 1.9  # a box this much taller than wide holds turned text, and not one letter
 

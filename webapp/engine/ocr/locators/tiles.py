@@ -13,9 +13,11 @@ from webapp.engine.media.pyramid import Picture
 from webapp.engine.ocr.stages import Candidate
 
 OVERLAP = 128  # pixels of a tile; a line that is taller is whole at a coarser scale
-_SMALL_SIDE = 576  # pixels
+_SMALL_SIDE = 576  # pixels, of the tiles that cover a few scattered places
 _FLAT = 3  # grey levels between neighbouring rows; a tile with no greater step holds no text
-_MOST_HEIGHT_RATIO, _MOST_STEP, _LEAST_COSINE = 1.6, 0.4, 0.97  # between two parts of one line
+_MOST_HEIGHT_RATIO = 1.6  # between two parts of one line
+_MOST_STEP = 0.4  # line heights between their centre lines
+_LEAST_COSINE = 0.97  # of the angle between them, which is about 14 degrees
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,15 @@ from webapp.engine.media.frames import Frame
 
 # A slope is half the step in brightness across two pixels, about a middle of 128.
 _FLAT = 128
-_STEEP, _STEEP_IN_PASSING = 15, 22  # slopes: of an edge that has come to stay, and of any other
+_STEEP = 15  # the slope of an edge that has come to stay
+_STEEP_IN_PASSING = 22  # the slope of any other edge, for which there is less evidence
 _STEADY_SECONDS = 0.11  # three frames at 25 a second
 _SLIDE_SECONDS = 0.3  # a frame that lasts this long is steady by itself
-_DENSE_NEW, _DENSE = 0.11, 0.2  # share of pixels, in a window of about one letter, that are edges
-_FEWEST_EDGES = 24  # pixels
+_DENSE_NEW = 0.11  # the share of pixels, in a window of about one letter, that must be new edges
+_DENSE = 0.2  # the same for edges of any age, of which ordinary pictures have more
+_FEWEST_EDGES = 24  # pixels; about two letters
 _CUT = 18  # mean step in brightness from one frame to the next
-_USUAL_PIXELS = 1280 * 720
+_USUAL_PIXELS = 1280 * 720  # the size of frame for which the lengths here are given
 
 
 class Changes:

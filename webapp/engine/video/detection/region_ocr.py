@@ -16,10 +16,12 @@ from webapp.engine.ocr.pipeline import Pipeline
 from webapp.engine.ocr.stages import Candidate
 from webapp.engine.results import Line
 
-_SIDES, _ABOVE = 3.0, 0.8  # line heights of surroundings that the locator is shown
+_SIDES = 3.0  # line heights that the locator is shown on each side, where the line may go on
+_ABOVE = 0.8  # line heights that it is shown above and below
 _ROOM_FOR_A_WORD = 1.5  # line heights; a line that ends nearer than this to a side of the part may go on
 _TALLEST_GUESS = 1 / 27  # of the frame's mean side; a taller spot may well be two lines
-_EXPECTED_GATE, _EXPECTED_EVIDENCE = 0.2, 0.75  # where there is other evidence of text, less is asked of a reading
+_EXPECTED_GATE = 0.2  # the verifier's score that is enough where there is other evidence of text
+_EXPECTED_EVIDENCE = 0.75  # how much less is asked of a reading there
 _LOCATED = 0.9  # the locator's score for a line that is known to be there
 _KEPT = 0.4  # confidence that a word at the end of such a line needs
 _COVERED = 0.8  # share of a candidate

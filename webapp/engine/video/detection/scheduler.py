@@ -13,13 +13,15 @@ from webapp.engine.results import Line
 from webapp.engine.video.detection import changes, region_ocr
 from webapp.engine.video.detection.region_ocr import Looker
 
-_SCAN_SECONDS, _SWEEP_SECONDS = 0.5, 3.0  # the second is within the window's past, so that no start is missed
+_SCAN_SECONDS = 0.5  # between looks at dense edges
+_SWEEP_SECONDS = 3.0  # between looks at the whole frame; it is within the buffer's past, so that no start is missed
 _LARGE = 1 / 21  # of the frame's mean side; sweeps are for lines so tall that their edges are not dense
 _FEW = 4  # arrivals; among more, as after a cut, the verifier chooses
 _MOST_VERIFIED = 200  # spots in a frame, the largest first
-_POSSIBLE, _LIKELY = 0.2, 0.5  # the verifier's scores
+_POSSIBLE = 0.2  # the verifier's score that a spot needs in a calm picture
+_LIKELY = 0.5  # the score that it needs among many
 _REST_SECONDS = 3.0  # that a look in vain is remembered for
-_CHANGED = 12  # grey levels
+_CHANGED = 12  # grey levels by which some pixel must differ for a frame to be swept again
 
 Admit = Callable[[Sequence[Line]], bool]  # takes the lines that were found, and says whether any is new and clear
 

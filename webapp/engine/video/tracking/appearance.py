@@ -11,12 +11,15 @@ from webapp.engine.media.conversion import Box
 from webapp.engine.video.detection.changes import over
 
 _STRONG = 0.45  # of the line's usual contrast; weaker edges are the picture behind it
-_FAINTEST = 12  # grey levels
-_BROKEN, _BLEACHED = 0.15, 0.3  # of an edge's contrast: what is left of it, and what its ink has lost
-_INK_RANGE, _PURE_RANGE, _RAISED = (-0.4, 0.3), (-0.25, 0.2), 0.4  # of the usual contrast
-_INWARDS = 0.33
-_MOST_EDGES = 6000
-_ANCHOR_LENGTH = 8  # line heights
+_FAINTEST = 12  # grey levels; a weaker step is the encoder's noise
+_BROKEN = 0.15  # the share of its contrast below which an edge no longer shows
+_BLEACHED = 0.3  # the share of that contrast which its ink must lose in order to count as removed
+_INK_RANGE = (-0.4, 0.3)  # of brightness about the ink's own that is taken for ink, in shares of the usual contrast
+_PURE_RANGE = (-0.25, 0.2)  # a stricter one, for ink that is new
+_RAISED = 0.4  # the share of the usual contrast by which a stroke stands out
+_INWARDS = 0.33  # the share of a mask's border that faces inwards if the mask is the outline of letters
+_MOST_EDGES = 6000  # sampled from one line, since they are compared in every frame
+_ANCHOR_LENGTH = 8  # line heights; a longer part is slower to search for, and no surer
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,11 @@ from webapp.engine.video.tracking.track import Track
 
 # Lengths are in line heights.
 _LEVEL = 0.45  # that one end may lie above the other
-_TOUCHING, _SPACE, _WIDE_SPACE = 0.3, 0.8, 1.35  # between marks; the widest only if they are known to come together
+_TOUCHING = 0.3  # between the line and a mark that was there before it, which may be scenery
+_SPACE = 0.8  # between the line and any other mark that belongs to it
+_WIDE_SPACE = 1.35  # the same, if the two are known to have come together
 _LEAST_HEIGHT = 0.5  # of the box as it was; less means that the ink was not recognised
-_DOT = 0.3
+_DOT = 0.3  # a mark no higher than this is a dot, and no letter
 _RUN_TOGETHER = 1.3  # times as wide as letters would be
 _SCENERY = 0.7  # share of a mark that also shows when the line does not
 _OTHER_HUE = 28  # levels of chroma

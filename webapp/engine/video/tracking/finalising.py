@@ -17,10 +17,10 @@ from webapp.engine.video.tracking import box_refinement
 from webapp.engine.video.tracking.box_refinement import Stencil
 from webapp.engine.video.tracking.track import Track
 
-SHORTEST_SECONDS = 0.1
-_AVERAGED = 7  # frames
+SHORTEST_SECONDS = 0.1  # a briefer line, such as a timecode's frame count, is not read
+_AVERAGED = 7  # frames; enough to blur what moves behind the line
 _TRIED = (0.25, 0.75)  # shares of the line's time
-_WAYPOINT_ERROR = 1.5  # pixels
+_WAYPOINT_ERROR = 1.5  # pixels by which a simplified path may stray
 
 
 def settle(track: Track, window: Window, looker: Looker) -> Line | None:

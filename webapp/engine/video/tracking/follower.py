@@ -19,19 +19,22 @@ from webapp.engine.video.tracking.track import Track
 # Shares of a line's edges.
 _CHANGED = 0.14  # removed in one letter: an 8 that becomes a 3 loses little more
 _WIPED = 0.55  # removed in one letter
-_MOVED, _GONE = 0.08, 0.4  # removed in the whole line
+_MOVED = 0.08  # removed in the whole line, from which it may have moved
+_GONE = 0.4  # removed in the whole line, from which it has gone
 _HIDDEN = 0.65  # removed or hidden
 _FALSE_ALARM = 0.04  # each doubt that comes to nothing raises the bar by this, and by what was removed
 _NOISY = 0.4  # a line that has lost this much of a letter, and read the same, is faint or translucent
 # Likeness of a moving line's anchor.
-_FOUND, _LOST = 0.78, 0.55
-_FLASH = 30  # grey levels
+_FOUND = 0.78  # from this, the line is surely there
+_LOST = 0.55  # below this, it is not; in between, the reader decides
+_FLASH = 30  # grey levels by which the surroundings change in a flash
 _FASTEST = 22  # line heights a second
-_AT_REST_SECONDS = 0.4
+_AT_REST_SECONDS = 0.4  # after which a line that has stopped is followed as a still one
 _NOISY_CHECK_SECONDS = 2.0  # between readings of a noisy line, whose pixels tell little
 _CHECK_SECONDS = 0.5  # between readings of a moving line that no longer looks quite the same
-_LEAVING_SECONDS, _IN_SIGHT = 2.0, 0.1
-_BEFORE_ARRIVAL = 0.17  # seconds
+_LEAVING_SECONDS = 2.0  # a line that will be out of the frame so soon is no longer searched for
+_IN_SIGHT = 0.1  # the share of a leaving line that must still be in the frame
+_BEFORE_ARRIVAL = 0.17  # seconds; a little more than new edges take to be reported
 
 
 class Follower:

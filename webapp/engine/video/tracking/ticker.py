@@ -23,7 +23,7 @@ from webapp.engine.video.tracking.follower import Follower
 _PROOF_SECONDS = 0.6  # of even movement; a caption that slides in is quicker
 _SLOWEST = 1.0  # line heights a second
 _STRIDE = 0.3  # of the band's length, between readings: each word is read about three times
-_ANCHOR = 6  # line heights
+_ANCHOR = 6  # line heights of the band that are searched for in each frame
 _LOST = 0.55  # likeness of the anchor
 _BREAK = 2.0  # line heights between two items
 _MOST_WORDS = 80  # in a sentence

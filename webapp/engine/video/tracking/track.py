@@ -10,8 +10,8 @@ from webapp.engine.media.conversion import Box
 from webapp.engine.results import Line, Polygon
 from webapp.engine.video import voting
 
-_MOST_READINGS = 9
-_MOST_WAYPOINTS = 2000
+_MOST_READINGS = 9  # kept for the vote, which compares every pair
+_MOST_WAYPOINTS = 2000  # of a path; beyond this it is thinned, so that memory does not grow with time
 
 
 @dataclass
