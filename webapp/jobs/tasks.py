@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from celery import shared_task
+from django.db import close_old_connections
 
 from webapp.jobs import claims
 from webapp.jobs.models import Queue
@@ -23,6 +24,11 @@ def take_next(queue: str, worker: str) -> bool:
     return held is not None
 
 
+def _in_a_worker(queue: str, worker: str) -> None:
+    close_old_connections()  # Celery does not in a spawned process, which would keep a broken connection for ever
+    take_next(queue, worker)
+
+
 @shared_task(
     bind=True,
     name=task_of(Queue.READING),
@@ -30,10 +36,10 @@ def take_next(queue: str, worker: str) -> bool:
     time_limit=claims.HARD_LIMIT_SECONDS,
 )
 def _read(task: Any) -> None:
-    take_next(Queue.READING, task.request.hostname)
+    _in_a_worker(Queue.READING, task.request.hostname)
 
 
 @shared_task(bind=True, name=task_of(Queue.TRAINING))
 def _train(task: Any) -> None:
     """It takes no turns, and may go on for as long as it needs."""
-    take_next(Queue.TRAINING, task.request.hostname)
+    _in_a_worker(Queue.TRAINING, task.request.hostname)
