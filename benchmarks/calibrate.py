@@ -1,4 +1,4 @@
-"""Fit the weights that turn a word's signs into its chance of being right, for `acceptance.py`.
+"""Fit the weights that turn a word's signs into its probability of being right, for `acceptance.py`.
 
     python -m benchmarks.calibrate PRESET LABELLED_FOLDER...
 
@@ -19,7 +19,7 @@ from webapp.engine.evaluation import metrics
 from webapp.engine.evaluation.benchmark import read_labels
 from webapp.engine.media.documents import open_document
 from webapp.engine.ocr.pipeline import Pipeline
-from webapp.engine.ocr.scoring import Context, Rule, signs
+from webapp.engine.ocr.scoring import CandidateInfo, Rule, signs
 from webapp.engine.zoo import presets
 
 
@@ -29,7 +29,7 @@ class _Recorder(Rule):
 
     seen: list[tuple[float, ...]] = field(default_factory=list)
 
-    def confidence(self, word: Word, context: Context) -> float:
+    def confidence(self, word: Word, context: CandidateInfo) -> float:
         self.seen.append(signs(word, context))
         return float(len(self.seen) - 1)
 

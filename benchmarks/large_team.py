@@ -33,8 +33,8 @@ def sentences(count: int) -> Iterator[str]:
         words = np.array(
             sorted(parts[WORDS].tobytes().decode().split(), key=lambda word: (len(word) < 3, len(word), word))
         )
-    chances = 1 / np.arange(1, len(words) + 1)
-    drawn = _random.choice(len(words), (count, 8), p=chances / chances.sum())
+    probabilities = 1 / np.arange(1, len(words) + 1)
+    drawn = _random.choice(len(words), (count, 8), p=probabilities / probabilities.sum())
     return (" ".join(words[row[:length]]) for row, length in zip(drawn, _random.integers(2, 9, count), strict=True))
 
 
@@ -74,7 +74,7 @@ def fill(membership: Any, count: int) -> list[str]:
                     state="pending",
                     reader=reader,
                     position=at,
-                    role=str(role) * is_video,
+                    role=str(role) if is_video else "",
                     confidence=round(_random.beta(8, 1), 3),
                 )
                 for at, role in enumerate(roles)
@@ -157,6 +157,7 @@ def main(count: int) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"TEXTSIFT_DATA_DIR": folder, "DJANGO_SETTINGS_MODULE": "webapp.config.settings"}
+        os.environ |= {"TEXTSIFT_DATA_DIR": folder, "TEXTSIFT_LOG_LEVEL": "warning"}
+        os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.config.settings"
         django.setup()
         main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)

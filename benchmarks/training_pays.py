@@ -28,7 +28,7 @@ from webapp.engine.datasets import bundles, importing, sealed
 from webapp.engine.datasets.sample import REGIONS, TEXT, Sample
 from webapp.engine.evaluation.benchmark import read_labels
 from webapp.engine.training import trainer, verifiers
-from webapp.engine.training.context import Lesson
+from webapp.engine.training.context import TrainingContext
 from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
 from webapp.engine.zoo import presets
@@ -111,7 +111,7 @@ def verifier(scratch: Path, *folders: str) -> None:
         ("shipped", presets.builtin().verifier, ()),
         ("trained", ModelFile.read(scratch / "model.zip"), ("--verifier", scratch / "model.zip")),
     ):
-        wrong = (np.array(verifiers.chances(file, regions)) >= 0.5) != is_text
+        wrong = (np.array(verifiers.probabilities(file, regions)) >= 0.5) != is_text
         f1 = json.loads(textsift("benchmark", scratch / "tested", "--models", "builtin", *options))["f1"]
         print(f"{name}: {wrong.sum()} errors in {len(wrong)} regions, {wrong[is_text].sum()} of them on text; F1 {f1}")
 
@@ -129,8 +129,10 @@ def size(scratch: Path, windows: str, *folders: str) -> None:
     )
     sealed.write(scratch / "set.zip", shifted, REGIONS)
     with sealed.opened(scratch / "set.zip") as samples:
-        lesson = Lesson(samples, Settings("verifier", windows=int(windows)), presets.builtin().verifier, Monitor())
-        summary = trainer.train(lesson).summary
+        context = TrainingContext(
+            samples, Settings("verifier", windows=int(windows)), presets.builtin().verifier, Monitor()
+        )
+        summary = trainer.train(context).summary
     print(summary["method"], summary["seconds"], "s,", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024, "MB")
 
 

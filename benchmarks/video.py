@@ -23,7 +23,7 @@ with av.open(sys.argv[1]) as source:
     source.streams.video[0].thread_type = "AUTO"
     for frame in source.decode(video=0): pass
 """
-_RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
+_RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes; the two systems count peak memory differently
 
 
 def measure(command: list[str], out: Path) -> tuple[float, float]:

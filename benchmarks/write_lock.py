@@ -64,7 +64,7 @@ def main(count: int) -> None:
     from webapp.detections import library
     from webapp.engine.datasets.sample import Sample
     from webapp.engine.ocr.pipeline import Pipeline
-    from webapp.engine.selection import Limits
+    from webapp.engine.selection import Selection
     from webapp.engine.video import pipeline
     from webapp.jobs import tasks
     from webapp.jobs.models import Job, Queue
@@ -84,7 +84,7 @@ def main(count: int) -> None:
 
     def film(*arguments: object) -> PageResult:
         made = (line(at, version, 160, 300, start=2.0 * at, end=2.0 * at + 1.5, role="subtitle") for at in range(count))
-        return PageResult(1, *clips.SIZE, tuple(made))
+        return PageResult(1, clips.SIZE[0], clips.SIZE[1], tuple(made))
 
     def page(pipeline: object, picture: Any, number: int, report: object) -> PageResult:
         rows = range(LINES_ON_A_PAGE if picture.size[0] == 520 else LINES_ON_A_SHEET)
@@ -105,7 +105,7 @@ def main(count: int) -> None:
             with measured(f"{title}: 500 verdicts"):
                 Action(member).revise([Change(id=each.id, verdict="reject") for each in asset.entries.all()[:500]])
             with measured(f"{title}: read again"):
-                library.read_again(asset, member, "builtin", Limits())
+                library.read_again(asset, member, "builtin", Selection())
                 work()
             with measured(f"{title}: all checked, and undone"):
                 (checking := Action(member)).check(
@@ -116,7 +116,7 @@ def main(count: int) -> None:
                 cleaning.delete_old_runs(0)
                 library.delete(asset, member)
 
-    dataset, box = curating.create(member, "Samples", "lines"), [[0.0, 0], [9, 0], [9, 9], [0, 9]]
+    dataset, box = curating.create(member, "Samples", "lines"), [[0.0, 0.0], [9.0, 0.0], [9.0, 9.0], [0.0, 9.0]]
     samples = (Sample(os.urandom(2000), box, "Harbour", str(at), "") for at in range(SAMPLES))
     with mock.patch.object(filling, "_made", return_value=samples), measured(f"adding {SAMPLES:,} samples"):
         filling.from_fonts(dataset, member, "a", [], None)

@@ -17,7 +17,7 @@ class Region(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Frame:
+class CropSpec:
     """A crop's layout, in its own pixels: the height of the ink, and the margins around it."""
 
     text_height: int
@@ -38,7 +38,7 @@ class Frame:
         axes = np.stack([along / length, down / self.text_height], axis=1)
         return np.c_[axes, corners[0] - axes @ [self.margin_x, self.margin_y]], length + 2 * self.margin_x
 
-    def cut_out(self, pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    def crop(self, pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
         """The crop (height, W, ...) of the line at `corners` (4, 2) in a picture (H, W, ...)."""
         transform, width = self.transform(corners)
         reached = transform @ np.array([[0, width, width, 0], [0, 0, self.height, self.height], [1, 1, 1, 1]])

@@ -15,7 +15,12 @@ import numpy as np
 
 from recognizer.results import Character, Word
 
-SMALL, CAPITAL, DIGIT, MARK, EDGE = range(5)
+# The kinds of character, as rows and columns of SWITCH_COST.
+SMALL = 0
+CAPITAL = 1
+DIGIT = 2
+MARK = 3
+EDGE = 4  # the start or the end of a word
 # Cost, in nats, of one kind (row) being followed by another (column).
 SWITCH_COST = np.array(
     [
@@ -129,7 +134,7 @@ def respelled(word: Word, listed: Container[str]) -> Word:
     if twin in dict(word.characters[0].runners_up):
         return Word((_read_as(word.characters[0], twin),))
     choices = [
-        [Choice(at, at + 1, text, math.log(chance)) for text, chance in _rivals(character)]
+        [Choice(at, at + 1, text, math.log(probability)) for text, probability in _rivals(character)]
         for at, character in enumerate(word.characters)
     ]
     is_telling = len(word.text) >= TELLING_LENGTH
@@ -150,5 +155,7 @@ def _read_as(character: Character, text: str) -> Character:
     """The chosen reading takes the place, and the confidence, of the network's first."""
     if text == character.text:
         return character
-    others = tuple((character.text if other == text else other, chance) for other, chance in character.runners_up)
+    others = tuple(
+        (character.text if other == text else other, probability) for other, probability in character.runners_up
+    )
     return replace(character, text=text, runners_up=others)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+RUNNERS_UP = 3  # kept for a character; further ones are hardly ever right
+LEAST_RUNNER_UP = 0.002  # the probability below which one is not kept
+
 
 @dataclass(frozen=True)
 class Character:

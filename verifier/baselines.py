@@ -13,7 +13,7 @@ import numpy as np
 from verifier.edges import Edges, Outlines
 from verifier.neighbours import groups, nearest
 
-Box = tuple[float, float, float, float, float]
+Baselines = tuple[float, float, float, float, float]
 
 LOWEST = 8  # pixels of line height; lower lines are left to a finer scale
 HIGHEST = 36  # pixels of line height; higher lines are left to a coarser scale
@@ -31,7 +31,7 @@ _MOST_HEIGHT_RATIO = 2.1  # a letter with an ascender beside one without
 _LEAST_OVERLAP = 0.65  # of the lower letter's height
 
 
-def lines_from_blobs(edges: Edges) -> Iterator[Box]:
+def lines_from_blobs(edges: Edges) -> Iterator[Baselines]:
     """The paper's way: join vertical and horizontal edges into blobs, and part each by its row profile."""
     joined = cv2.bitwise_and(cv2.dilate(edges.vertical, _SIDEWAYS), cv2.dilate(edges.horizontal, _UP_AND_DOWN))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(joined, connectivity=4)
@@ -41,7 +41,7 @@ def lines_from_blobs(edges: Edges) -> Iterator[Box]:
         yield from _part(edges.vertical[place] & (labels[place] == label), left, top, depth=3)
 
 
-def _part(strokes: np.ndarray, left: int, top: int, depth: int) -> Iterator[Box]:
+def _part(strokes: np.ndarray, left: int, top: int, depth: int) -> Iterator[Baselines]:
     """Cut at sparse rows, then at empty columns, and again while that changes anything."""
     profile = strokes.sum(axis=1)
     for first, last in _runs(profile > _VALLEY * profile.max()):
@@ -84,7 +84,7 @@ def _reach(profile: np.ndarray, first: int, last: int) -> tuple[int, int]:
     return first - extent(range(first - 1, -1, -1)), last + extent(range(last, len(counts)))
 
 
-def lines_from_outlines(found: Outlines) -> Iterator[Box]:
+def lines_from_outlines(found: Outlines) -> Iterator[Baselines]:
     """Chain the outlines of letters that share their baselines. This follows sloping and widely spaced text."""
     stats = found.stats
     width, height, length = stats[:, 2:].T
@@ -105,7 +105,7 @@ def lines_from_outlines(found: Outlines) -> Iterator[Box]:
     yield from _in_rows(lone, rows)
 
 
-def _in_rows(lone: list[Box], rows: list[Box]) -> Iterator[Box]:
+def _in_rows(lone: list[Baselines], rows: list[Baselines]) -> Iterator[Baselines]:
     """The lone letters, such as a table's digits, whose tops are level with that of a longer line."""
     left, right, top, height, slope = np.reshape(rows, (-1, 5)).T
     for box in lone if rows else ():
@@ -137,7 +137,7 @@ def _chains(outlines: np.ndarray) -> list[np.ndarray]:
     return groups(others, fits)
 
 
-def _fit(outlines: np.ndarray) -> Box:
+def _fit(outlines: np.ndarray) -> Baselines:
     if len(outlines) == 1:  # most are, so they skip the arithmetic
         x, y, columns, rows = outlines[0].tolist()
         return x, x + columns, y, rows, 0.0

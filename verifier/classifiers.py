@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from verifier.ml import rbf
+
 
 @dataclass(frozen=True)
 class Svm:
@@ -15,17 +17,14 @@ class Svm:
     sigma: np.ndarray
 
     def scores(self, windows: np.ndarray) -> np.ndarray:
-        """(N, D) to (N,), with every distance from one matrix product."""
-        kernel = windows @ self.vectors.T
-        kernel -= np.einsum("ij,ij->i", self.vectors, self.vectors) / 2
-        kernel -= np.einsum("ij,ij->i", windows, windows)[:, None] / 2
-        kernel /= self.sigma**2
-        scores: np.ndarray = np.exp(kernel, out=kernel) @ self.weights + self.bias
+        """(N, D) to (N,)."""
+        kernel = rbf.kernel(windows, self.vectors, 1 / (2 * float(self.sigma) ** 2))
+        scores: np.ndarray = kernel @ self.weights + self.bias
         return scores
 
 
 @dataclass(frozen=True)
-class Mlp:
+class SigmoidMlp:
     """One layer of sigmoid units: `hidden` (D, U), `hidden_bias` (U,), `weights` (U,) and a scalar."""
 
     hidden: np.ndarray
@@ -44,4 +43,4 @@ def sigmoid(values: np.ndarray) -> np.ndarray:
     return squashed
 
 
-CLASSIFIERS: dict[str, type[Svm | Mlp]] = {"svm": Svm, "mlp": Mlp}
+CLASSIFIERS: dict[str, type[Svm | SigmoidMlp]] = {"svm": Svm, "mlp": SigmoidMlp}

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from verifier import features
-from verifier.classifiers import Mlp, Svm, sigmoid
+from verifier.classifiers import SigmoidMlp, Svm, sigmoid
 
 SIGMA = 10.0  # pixels; the paper's
 _REACH = 2.5 * SIGMA  # windows farther out hold 1% of the weight, and are not scored
@@ -35,7 +35,7 @@ class Regions:
         weights = np.exp(-np.square(np.concatenate(distances)) / (2 * SIGMA**2)) / (np.sqrt(2 * np.pi) * SIGMA)
         return cls(np.concatenate(windows), weights, np.repeat(np.arange(len(strips)), [len(w) for w in windows]))
 
-    def confidences(self, classifier: Svm | Mlp) -> np.ndarray:
+    def confidences(self, classifier: Svm | SigmoidMlp) -> np.ndarray:
         """The paper's equation 13 for each strip. Zero or more means text."""
         return np.bincount(self.index, classifier.scores(self.windows) * self.weights)
 
@@ -45,7 +45,7 @@ class TextureVerifier:
     """`slope` and `offset` turn a confidence, which is a sum of margins, into log odds."""
 
     feature: str
-    classifier: Svm | Mlp
+    classifier: Svm | SigmoidMlp
     slope: float = 1.0
     offset: float = 0.0
 
@@ -58,6 +58,6 @@ class TextureVerifier:
         return sigmoid(self.slope * self.confidences(strips) + self.offset)
 
 
-def region_chance(chances: Iterable[float]) -> float:
-    """From the chances of a region's strips: the mean of the best two, since one may fall in a gap."""
-    return statistics.fmean(sorted(chances)[-2:])
+def region_probability(probabilities: Iterable[float]) -> float:
+    """From the probabilities of a region's strips: the mean of the best two, since one may fall in a gap."""
+    return statistics.fmean(sorted(probabilities)[-2:])

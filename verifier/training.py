@@ -7,11 +7,11 @@ from typing import Protocol
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
-from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
-from verifier.classifiers import Mlp, Svm
+from verifier.classifiers import SigmoidMlp, Svm
 from verifier.features import STEP
+from verifier.ml import mlp_training
 
 HIDDEN_UNITS = 400  # the paper's
 MOST_VECTORS = 2500  # scoring takes time in proportion
@@ -29,7 +29,7 @@ _LOOKS = 1.5  # a region's overlapping windows tell about as much as so many sep
 Folds = Sequence[tuple[np.ndarray, np.ndarray]]
 
 
-class Watcher(Protocol):
+class Callback(Protocol):
     """Any of these may raise to stop the work."""
 
     def advance(self, share: float) -> None: ...
@@ -43,53 +43,55 @@ class Watcher(Protocol):
 class Fitted:
     """`slope` turns a region's confidence into log odds. `method` says how it was fitted, in a sentence."""
 
-    classifier: Svm | Mlp
+    classifier: Svm | SigmoidMlp
     slope: float
     method: str
 
 
-def fit(windows: np.ndarray, is_text: np.ndarray, folds: Folds, classifier: str, seed: int, watcher: Watcher) -> Fitted:
+def fit(
+    windows: np.ndarray, is_text: np.ndarray, folds: Folds, classifier: str, seed: int, callback: Callback
+) -> Fitted:
     """`windows` (N, D) are in random order, and `folds` index the first SEARCH_WINDOWS of them."""
     searched, truth = windows[:SEARCH_WINDOWS].astype(np.float32), is_text[:SEARCH_WINDOWS]
-    model: Svm | Mlp
+    model: Svm | SigmoidMlp
     if classifier == "mlp":
         scores = np.zeros(len(truth))
         for number, (inside, outside) in enumerate(folds, 1):
-            watcher.advance(0.1 * number / len(folds))
-            scores[outside] = as_mlp(*fit_mlp(searched[inside], truth[inside], seed)).scores(searched[outside])
-            watcher.fold(f"Fold {number}", float(np.mean((scores[outside] >= 0) != truth[outside])))
-        model = as_mlp(*fit_mlp(windows, is_text, seed, watcher))
+            callback.advance(0.1 * number / len(folds))
+            scores[outside] = as_mlp(fit_mlp(searched[inside], truth[inside], seed)).scores(searched[outside])
+            callback.fold(f"Fold {number}", float(np.mean((scores[outside] >= 0) != truth[outside])))
+        model = as_mlp(fit_mlp(windows, is_text, seed, callback))
         method = f"An MLP of {HIDDEN_UNITS} sigmoid units, on {len(windows):,} windows."
     else:
-        sigma, scores = best_width(searched, truth, folds, watcher)
-        model, how = _svm_of_any_size(windows, is_text, sigma, seed, watcher)
+        sigma, scores = best_width(searched, truth, folds, callback)
+        model, how = _svm_of_any_size(windows, is_text, sigma, seed, callback)
         method = f"An RBF SVM of width {sigma:.3g}, on {len(windows):,} windows{how}."
     curve = LogisticRegression(fit_intercept=False).fit(scores[:, None], truth)
     return Fitted(model, max(float(curve.coef_[0, 0]), 0.1) * STEP * _LOOKS, method)
 
 
-def best_width(windows: np.ndarray, is_text: np.ndarray, folds: Folds, watcher: Watcher) -> tuple[float, np.ndarray]:
+def best_width(windows: np.ndarray, is_text: np.ndarray, folds: Folds, callback: Callback) -> tuple[float, np.ndarray]:
     """Try every kernel width on every fold. Gives the best, and its score for each window that a fold left out."""
     squared = euclidean_distances(windows, squared=True)
     typical, tried = float(np.sqrt(np.median(squared))) or 1.0, {}
     for done, sigma in enumerate(typical * width for width in _WIDTHS):
         kernel, scores = np.exp(-squared / np.float32(2 * sigma**2)), np.zeros(len(windows))
         for number, (inside, outside) in enumerate(folds, 1):
-            watcher.advance(0.5 * (done + number / len(folds)) / len(_WIDTHS))
+            callback.advance(0.5 * (done + number / len(folds)) / len(_WIDTHS))
             machine = SVC(C=_PENALTY, kernel="precomputed").fit(kernel[inside][:, inside], is_text[inside])
             scores[outside] = machine.decision_function(kernel[outside][:, inside])
-            watcher.fold(f"Width {sigma:.3g}", float(np.mean((scores[outside] >= 0) != is_text[outside])))
+            callback.fold(f"Width {sigma:.3g}", float(np.mean((scores[outside] >= 0) != is_text[outside])))
         tried[sigma] = scores
     return max(tried.items(), key=lambda pair: np.sum((pair[1] >= 0) == is_text))
 
 
 def _svm_of_any_size(
-    windows: np.ndarray, is_text: np.ndarray, sigma: float, seed: int, watcher: Watcher
+    windows: np.ndarray, is_text: np.ndarray, sigma: float, seed: int, callback: Callback
 ) -> tuple[Svm, str]:
     """The machine, and a clause that names any approximation."""
     if len(windows) > MOST_EXACT:
         how = f", by a Nyström approximation with {MOST_VECTORS:,} centres"
-        return approximate_svm(windows, is_text, sigma, seed, watcher), how
+        return approximate_svm(windows, is_text, sigma, seed, callback), how
     exact = fit_svm(windows.astype(np.float32), is_text, sigma)
     model = reduce_svm(exact, windows.astype(np.float32), MOST_VECTORS, seed)
     return model, "" if model is exact else f", reduced from {len(exact.vectors):,} to {MOST_VECTORS:,} vectors"
@@ -111,7 +113,7 @@ def reduce_svm(machine: Svm, windows: np.ndarray, most: int, seed: int) -> Svm:
 
 
 def approximate_svm(
-    windows: np.ndarray, is_text: np.ndarray, sigma: float, seed: int, watcher: Watcher, most: int = MOST_VECTORS
+    windows: np.ndarray, is_text: np.ndarray, sigma: float, seed: int, callback: Callback, most: int = MOST_VECTORS
 ) -> Svm:
     """Newton's method on the squared hinge loss, over `most` fixed centres. Memory does not grow with the windows."""
     vectors = _centres(windows[: 12 * most].astype(np.float32), most, seed)
@@ -121,7 +123,7 @@ def approximate_svm(
     for step in range(_NEWTON_STEPS):
         loss = 0.0
         for part in _chunks(len(windows)):
-            watcher.advance(0.5 + 0.5 * (step + part.start / len(windows)) / _NEWTON_STEPS)
+            callback.advance(0.5 + 0.5 * (step + part.start / len(windows)) / _NEWTON_STEPS)
             kernel = np.pad(
                 _kernel(windows[part].astype(np.float32), vectors, sigma), ((0, 0), (0, 1)), constant_values=1
             )
@@ -132,36 +134,35 @@ def approximate_svm(
                 normal += sign * (rows.T @ rows)
                 pull += sign * (signs[part][changed] @ rows)
             counted[part], loss = slack > 0, loss + float(slack @ slack)
-        watcher.loss(loss / len(windows))
+        callback.loss(loss / len(windows))
         solution = np.linalg.solve(normal, pull)
     return Svm(*_single(vectors, solution[:-1], solution[-1], sigma))
 
 
 def fit_mlp(
-    windows: np.ndarray, is_text: np.ndarray, seed: int, watcher: Watcher | None = None
-) -> tuple[MLPClassifier, np.ndarray, float]:
-    """The estimator, which takes `(windows - mean) / scale`, with that mean and scale."""
-    sample = windows[:SEARCH_WINDOWS].astype(np.float32)
-    mean, scale = sample.mean(axis=0), float(sample.std(axis=0).mean()) or 1.0
-    batch = int(np.clip(len(windows) // 10, 1, 200))
-    network = MLPClassifier(
-        (HIDDEN_UNITS,), "logistic", alpha=0.001, learning_rate_init=0.01, batch_size=batch, random_state=seed
+    windows: np.ndarray, is_text: np.ndarray, seed: int, callback: Callback | None = None
+) -> mlp_training.Fitted:
+    def report(share: float, loss: float) -> None:
+        if callback:
+            callback.loss(loss)
+            callback.advance(0.1 + 0.9 * share)
+
+    chosen = mlp_training.Hyperparameters(
+        layers=(HIDDEN_UNITS,),
+        epochs=max(min(_EPOCHS, _MOST_SHOWN // len(windows)), 3),
+        seed=seed,
+        unit=float(windows[:SEARCH_WINDOWS].astype(np.float32).std(axis=0).mean()) or 1.0,
+        batch=int(np.clip(len(windows) // 10, 1, 200)),
+        rate=0.01,
+        decay=0.001,
+        activation="logistic",
     )
-    epochs, random = max(min(_EPOCHS, _MOST_SHOWN // len(windows)), 3), np.random.default_rng(seed)
-    for epoch in range(epochs):
-        for part in np.array_split(random.permutation(len(windows)), -(-len(windows) // (8 * _CHUNK))):
-            network.partial_fit((windows[part].astype(np.float32) - mean) / scale, is_text[part], classes=[False, True])
-        # scikit-learn has no schedule for Adam, and no public way to change its rate.
-        network._optimizer.learning_rate_init = network.learning_rate_init * (1 - (epoch + 1) / epochs)
-        if watcher:
-            watcher.loss(float(network.loss_))
-            watcher.advance(0.1 + 0.9 * (epoch + 1) / epochs)
-    return network, mean, scale
+    return mlp_training.fit(windows, is_text, 2, chosen, report)
 
 
-def as_mlp(network: MLPClassifier, mean: np.ndarray, scale: float) -> Mlp:
-    (hidden, weights), (hidden_bias, bias) = network.coefs_, network.intercepts_
-    return Mlp(*_single(hidden / scale, hidden_bias - mean @ hidden / scale, weights[:, 0], bias[0]))
+def as_mlp(fitted: mlp_training.Fitted) -> SigmoidMlp:
+    hidden, output = fitted.layers()
+    return SigmoidMlp(*_single(hidden[:-1] / fitted.unit, hidden[-1], output[:-1, 0], output[-1, 0]))
 
 
 def _centres(windows: np.ndarray, count: int, seed: int) -> np.ndarray:

@@ -1,24 +1,29 @@
-"""What a team's corrected lines add to a CTC network: a perceptron over the network's own column features."""
+"""What a team's corrected lines add to a CTC network: an MLP over the network's own column features."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from verifier.ml.mlp import Perceptron
+from verifier.ml.mlp import Mlp
 
 
 @dataclass(frozen=True)
 class Adapter:
-    """The perceptron's first class leaves a column to the network. The others overrule it with the classes `codes`."""
+    """The MLP's first class leaves a column to the network. The others overrule it with the classes `codes`."""
 
-    perceptron: Perceptron
+    mlp: Mlp
     codes: np.ndarray
 
-    def apply(self, chances: np.ndarray, features: np.ndarray, count: int) -> np.ndarray:
-        """The network's chances (T, C) and features (T, F) to chances (T, count). Added classes precede the space."""
-        shares = np.exp(self.perceptron.log_probabilities(with_neighbours(features)))
-        added = count - chances.shape[1]
-        adapted: np.ndarray = (np.insert(chances, [-1] * added, 0, axis=1) if added else chances) * shares[:, :1]
+    def apply(self, probabilities: np.ndarray, features: np.ndarray, count: int) -> np.ndarray:
+        """From the network's probabilities (T, C) and features (T, F), new ones (T, count).
+
+        Added classes precede the space.
+        """
+        shares = np.exp(self.mlp.log_probabilities(with_neighbours(features)))
+        added = count - probabilities.shape[1]
+        adapted: np.ndarray = (np.insert(probabilities, [-1] * added, 0, axis=1) if added else probabilities) * shares[
+            :, :1
+        ]
         adapted[:, self.codes] += shares[:, 1:]
         return adapted
 

@@ -9,10 +9,10 @@ _FLOOR = 1e-3  # added to every probability, so that no alignment is impossible
 _DRIFT = 2.5  # characters by which a text strays from even spacing
 
 
-def align(chances: np.ndarray, marked: np.ndarray, places: np.ndarray, text: str) -> np.ndarray | None:
+def align(probabilities: np.ndarray, marked: np.ndarray, places: np.ndarray, text: str) -> np.ndarray | None:
     """The index in `text` of the character in each column (T,), or -1. None if there are too few columns.
 
-    `chances` (T, len(text)) are those of the text's characters, `marked` (T,) that of anything but the blank, and
+    `probabilities` (T, len(text)) are those of the text's characters, `marked` (T,) that of anything but the blank, and
     `places` (T,) the columns' centres as shares of the line. Where the network misreads, it mostly still marks
     something. Where it does not, even spacing decides.
     """
@@ -20,7 +20,7 @@ def align(chances: np.ndarray, marked: np.ndarray, places: np.ndarray, text: str
     strays = (places[:, None] * count - np.arange(count) - 0.5) / min(_DRIFT, 0.3 + 0.12 * count)
     emissions = np.empty((len(places), 2 * count + 1))
     emissions[:, ::2] = np.log(1 - marked + _FLOOR)[:, None]
-    emissions[:, 1::2] = np.log(chances + _ANY_MARK * marked[:, None] + _FLOOR) - strays**2 / 2
+    emissions[:, 1::2] = np.log(probabilities + _ANY_MARK * marked[:, None] + _FLOOR) - strays**2 / 2
     skips = np.full(2 * count + 1, -np.inf)
     skips[3::2] = [0 if one != other else -np.inf for one, other in pairwise(text)]
     best, steps = np.full(2 * count + 3, -np.inf), np.zeros(emissions.shape, int)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-HEIGHT = 32  # pixels
+HEIGHT = 32  # pixels; the shipped network takes no other
 STRIDE = 4  # pixels for each column of the network's output
 _FLOOR = 3.0  # grey levels added to the deviation, so that an empty crop stays flat
 

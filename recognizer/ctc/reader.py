@@ -1,4 +1,4 @@
-"""Read whole lines with a CTC network: ours or PP-OCR's, which differ only in their diet."""
+"""Read whole lines with a CTC network: ours or PP-OCR's, which differ only in their input."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recognizer.crops import Frame, Region
+from recognizer.crops import CropSpec, Region
 from recognizer.ctc import decoding, preprocessing
 from recognizer.ctc.adapter import Adapter
 from recognizer.inference import Network
@@ -19,17 +19,17 @@ _TURNED_SHARE = 0.1  # of its columns, in which our own network says so
 
 
 @dataclass(frozen=True)
-class Diet:
+class InputSpec:
     """How a network wants its lines: `prepare` turns a crop (H, W, 3) into planes (C, H, W), with zero for padding."""
 
-    frame: Frame
+    crop_spec: CropSpec
     prepare: Callable[[np.ndarray], np.ndarray]
     tells_direction: bool
 
 
-DIETS = {
-    "grey": Diet(Frame(22, 11, 5), lambda crop: preprocessing.standardise(crop)[None], tells_direction=True),
-    "bgr": Diet(Frame(32, 10, 8), lambda crop: crop.transpose(2, 0, 1)[::-1] / np.float32(127.5) - 1, False),
+INPUT_SPECS = {
+    "grey": InputSpec(CropSpec(22, 11, 5), lambda crop: preprocessing.standardise(crop)[None], tells_direction=True),
+    "bgr": InputSpec(CropSpec(32, 10, 8), lambda crop: crop.transpose(2, 0, 1)[::-1] / np.float32(127.5) - 1, False),
 }
 
 
@@ -39,14 +39,16 @@ class LineReader:
 
     network: Network
     classes: Sequence[str]
-    diet: Diet
+    input_spec: InputSpec
     words: frozenset[str]
     adapter: Adapter | None = None
 
     def read(self, regions: Sequence[Region]) -> list[Reading]:
         readings = {}
-        for index, (chances, *features), places, height in self.columns(regions):
-            adapted = self.adapter.apply(chances, features[0], len(self.classes)) if self.adapter else chances
+        for index, (probabilities, *features), places, height in self.columns(regions):
+            adapted = (
+                self.adapter.apply(probabilities, features[0], len(self.classes)) if self.adapter else probabilities
+            )
             readings[index] = self._decode(adapted, places, height)
         return [readings[index] for index in range(len(regions))]
 
@@ -55,7 +57,10 @@ class LineReader:
 
         With them come the columns' centres (T,) and the line's height, as shares of its length.
         """
-        frame, crops = self.diet.frame, [self.diet.prepare(self.diet.frame.cut_out(*region)) for region in regions]
+        crop_spec, crops = (
+            self.input_spec.crop_spec,
+            [self.input_spec.prepare(self.input_spec.crop_spec.crop(*region)) for region in regions],
+        )
         by_width = defaultdict(list)
         for index, crop in enumerate(crops):
             by_width[crop.shape[2] + -crop.shape[2] % _WIDTH_STEP].append(index)
@@ -66,15 +71,15 @@ class LineReader:
                 for row, index in zip(batch, chosen, strict=True):
                     row[..., : crops[index].shape[2]] = crops[index]
                 for index, *outputs in zip(chosen, *self.network.outputs(batch), strict=True):
-                    length, steps = crops[index].shape[2] - 2 * frame.margin_x, len(outputs[0])
-                    places = ((np.arange(steps) + 0.5) * width / steps - frame.margin_x) / length
-                    yield index, outputs, places, frame.text_height / length
+                    length, steps = crops[index].shape[2] - 2 * crop_spec.margin_x, len(outputs[0])
+                    places = ((np.arange(steps) + 0.5) * width / steps - crop_spec.margin_x) / length
+                    yield index, outputs, places, crop_spec.text_height / length
 
-    def _decode(self, chances: np.ndarray, places: np.ndarray, height: float) -> Reading:
+    def _decode(self, probabilities: np.ndarray, places: np.ndarray, height: float) -> Reading:
         turned = 0.0
-        if self.diet.tells_direction:
+        if self.input_spec.tells_direction:
             code = self.classes.index(decoding.UPSIDE_DOWN)
-            turned, chances[:, code] = float(chances[:, code].mean()), 0
-        reading = Reading(decoding.decode(chances, self.classes, places, height, self.words))
-        doubt = turned > _TURNED_SHARE if self.diet.tells_direction else reading.confidence < _SURE_OF_DIRECTION
+            turned, probabilities[:, code] = float(probabilities[:, code].mean()), 0
+        reading = Reading(decoding.decode(probabilities, self.classes, places, height, self.words))
+        doubt = turned > _TURNED_SHARE if self.input_spec.tells_direction else reading.confidence < _SURE_OF_DIRECTION
         return Reading(reading.words, doubt)

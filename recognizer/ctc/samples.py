@@ -9,16 +9,16 @@ from random import Random
 import cv2
 import numpy as np
 
-from recognizer.crops import Frame
+from recognizer.crops import CropSpec
 from recognizer.ctc.decoding import UPSIDE_DOWN
 from recognizer.ctc.preprocessing import HEIGHT, standardise
 from recognizer.synthetic import degradation
-from recognizer.synthetic.corpus import ALPHABET, Texts
+from recognizer.synthetic.corpus import ALPHABET, Corpus
 from recognizer.synthetic.fonts import Face
-from recognizer.synthetic.typesetting import Setting, typeset
+from recognizer.synthetic.typesetting import TypesetLine, typeset
 
 WIDEST = 1024  # columns; a wider line is drawn again, so that a batch stays small
-_WHOLE_CROP = Frame(HEIGHT, 0, 0)
+_WHOLE_CROP = CropSpec(HEIGHT, 0, 0)
 _SMALLEST_EM = 7.5  # pixels; smaller print cannot be read
 _USUAL_EM = 13  # pixels; most lines are small, since those are the hard ones
 _LARGEST_EM = 44  # pixels; larger text looks the same once it is scaled down
@@ -40,7 +40,7 @@ class Sample:
 
 class LineMaker:
     def __init__(
-        self, faces: Sequence[Face], common: Sequence[Face], texts: Texts, grounds: Sequence[np.ndarray]
+        self, faces: Sequence[Face], common: Sequence[Face], texts: Corpus, grounds: Sequence[np.ndarray]
     ) -> None:
         """`common` are the look-alikes of the faces that most text is set in. `grounds` are grey, with no text."""
         families: dict[str, list[Face]] = defaultdict(list)
@@ -75,16 +75,16 @@ class LineMaker:
         size = math.exp(random.triangular(math.log(_SMALLEST_EM), math.log(_LARGEST_EM), math.log(_USUAL_EM)))
         text = self._texts.line(random)
         text = "".join(c for c in (text.upper() if face.capitals_only else text) if c in _KNOWN)
-        setting = typeset(text, face, size, random, _WORD_SPACING)
-        if setting is None or len(setting.cover) < 0.5 * size:
+        typeset_line = typeset(text, face, size, random, _WORD_SPACING)
+        if typeset_line is None or len(typeset_line.cover) < 0.5 * size:
             return None
-        height, width = setting.cover.shape
+        height, width = typeset_line.cover.shape
         between = random.random() < _BETWEEN_LINES_SHARE
         pad = height + 2
-        cover = np.pad(setting.cover, pad)
+        cover = np.pad(typeset_line.cover, pad)
         if between or random.random() < 0.35:
-            _add_neighbours(cover, setting.cover, size, between, random)
-        left, right, text = _ends(setting, random)
+            _add_neighbours(cover, typeset_line.cover, size, between, random)
+        left, right, text = _ends(typeset_line, random)
         box = (pad, pad, pad + width, pad + height)
         pixels = degradation.render(cover, box, size, lambda: self._ground(cover.shape, random), random)
 
@@ -97,7 +97,7 @@ class LineMaker:
         corners = _skewed(np.array([[left, top], [right, top], [right, bottom], [left, bottom]]) + pad, random)
         if sum(map(str.isalpha, text)) >= 4 and random.random() < _UPSIDE_DOWN_SHARE / 0.7:
             corners, text = np.roll(corners, 2, axis=0), UPSIDE_DOWN
-        crop = _WHOLE_CROP.cut_out(pixels, corners)
+        crop = _WHOLE_CROP.crop(pixels, corners)
         stretched = max(round(crop.shape[1] * random.triangular(0.72, 1.2, 0.92)), HEIGHT // 2, 6 * len(text))
         return Sample(standardise(cv2.resize(crop, (stretched, HEIGHT))), text)
 
@@ -115,22 +115,22 @@ def _add_neighbours(cover: np.ndarray, line: np.ndarray, size: float, close: boo
         cover[pad - gap - rows : pad - gap, pad : pad + width] = np.roll(line[-rows:], random.randrange(width), axis=1)
 
 
-def _ends(setting: Setting, random: Random) -> tuple[float, float, str]:
+def _ends(typeset_line: TypesetLine, random: Random) -> tuple[float, float, str]:
     """The columns where a crop starts and ends, and the text within. A sliver of a letter is not read."""
-    height, width = setting.cover.shape
+    height, width = typeset_line.cover.shape
     left, right = (height * random.triangular(-0.04, 0.9, 0.25) for _ in range(2))
-    left, right, first, last = -left, width + right, 0, len(setting.text)
+    left, right, first, last = -left, width + right, 0, len(typeset_line.text)
     if last >= 5 and random.random() < 0.2:
         at_start = random.random() < 0.5
         index = random.randrange(2) if at_start else last - 1 - random.randrange(2)
-        columns = np.flatnonzero((setting.owner == index + 1).any(axis=0))
+        columns = np.flatnonzero((typeset_line.owner == index + 1).any(axis=0))
         if len(columns) > 0.4 * height:
             sliver = len(columns) * random.uniform(0, 0.3)
             if at_start:
                 left, first = columns[-1] - sliver, index + 1
             else:
                 right, last = columns[0] + sliver, index
-    return left, right, setting.text[first:last].strip()
+    return left, right, typeset_line.text[first:last].strip()
 
 
 def _skewed(corners: np.ndarray, random: Random) -> np.ndarray:

@@ -13,14 +13,14 @@ _LEAST_SCORE = -5.0  # nats; a single character that fits worse is left out
 
 def places(reader: GlyphReader, region: Region, letters: str) -> list[tuple[str, float, float]]:
     """The letters that were surely found, each with its sides as shares of the line's length."""
-    grey = binarisation.tone(binarisation.FRAME.cut_out(*region))
+    grey = binarisation.tone(binarisation.CROP_SPEC.crop(*region))
     strip = normalisation.normalise(binarisation.clean(binarisation.separate(grey, binarisation.THRESHOLDS[0])))
     if strip is None or len((lattice := segmentation.propose(strip.ink)).pieces) < len(letters):
         return []
-    chances = reader.glyphs.log_probabilities(features.describe(strip.ink, lattice.columns))
-    whole = np.logaddexp.reduce(chances[:, : len(reader.alphabet)], axis=1) - _UNKNOWN_SHAPE
+    probabilities = reader.glyphs.log_probabilities(features.describe(strip.ink, lattice.columns))
+    whole = np.logaddexp.reduce(probabilities[:, : len(reader.alphabet)], axis=1) - _UNKNOWN_SHAPE
     codes = [reader.alphabet.find(letter) for letter in letters]
-    scores = np.maximum(np.where(np.array(codes) >= 0, chances[:, codes], -np.inf), whole[:, None])
+    scores = np.maximum(np.where(np.array(codes) >= 0, probabilities[:, codes], -np.inf), whole[:, None])
 
     # best[piece, count]: the best way to make `count` letters of the pieces before `piece`.
     best = np.full((len(lattice.pieces) + 1, len(letters) + 1), -np.inf)

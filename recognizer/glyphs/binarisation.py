@@ -3,14 +3,14 @@
 import cv2
 import numpy as np
 
-from recognizer.crops import Frame
+from recognizer.crops import CropSpec
 
 # A crop shows the line's box TEXT_HEIGHT pixels high, with this much of its surroundings on each side.
 TEXT_HEIGHT = 24
 MARGIN_Y = 8  # room for ascenders and descenders that the box missed
 MARGIN_X = 26  # room for a whole letter that the box missed
-FRAME = Frame(TEXT_HEIGHT, MARGIN_X, MARGIN_Y)
-CROP_HEIGHT = FRAME.height
+CROP_SPEC = CropSpec(TEXT_HEIGHT, MARGIN_X, MARGIN_Y)
+CROP_HEIGHT = CROP_SPEC.height
 
 # Ink is what lies above this share of the local contrast. The higher one parts letters that have run together.
 THRESHOLDS = (0.15, 0.45)

@@ -1,6 +1,6 @@
 """The classifiers that a team can train on lone glyphs, held as plain arrays. The highest score wins.
 
-Both kinds of naive Bayes are linear, so they are perceptrons with no hidden layer.
+Both kinds of naive Bayes are linear, so they are MLPs with no hidden layer.
 """
 
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from verifier.ml.mlp import Perceptron
+from verifier.ml import rbf
+from verifier.ml.mlp import Mlp
 
 _CELLS_AT_ONCE = 2_000_000  # pairwise margins in one step, which bounds the memory for a large alphabet
 
@@ -28,12 +29,7 @@ class PairwiseSvm:
 
     def margins(self, features: np.ndarray) -> np.ndarray:
         """(N, D) to (N, K, K): by how much the first class beats the second."""
-        kernel = features @ self.vectors.T
-        if self.gamma:
-            lengths = np.einsum("ij,ij->i", features, features)[:, None] + np.einsum(
-                "ij,ij->i", self.vectors, self.vectors
-            )
-            kernel = np.exp(self.gamma * (2 * kernel - lengths))
+        kernel = rbf.kernel(features, self.vectors, float(self.gamma)) if self.gamma else features @ self.vectors.T
         bounds = pairwise([0, *np.cumsum(self.counts).astype(int)])
         sums = np.stack([kernel[:, start:end] @ self.weights[:, start:end].T for start, end in bounds], axis=1)
         first, second = np.triu_indices(len(self.counts), 1)
@@ -89,9 +85,8 @@ class LetterSvms:
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """(N, K + 1). The last class is that of no letter, and scores zero."""
-        scaled = features.astype(float) / self.scale
-        squared = (scaled**2).sum(axis=1)[:, None] + (self.points**2).sum(axis=1) - 2 * scaled @ self.points.T
-        return np.pad(np.exp(-squared) @ self.weights + self.biases, ((0, 0), (0, 1)))
+        kernel = rbf.kernel(features.astype(float) / self.scale, self.points, gamma=1)
+        return np.pad(kernel @ self.weights + self.biases, ((0, 0), (0, 1)))
 
 
-Classifier = PairwiseSvm | LetterSvms | Tree | Perceptron
+Classifier = PairwiseSvm | LetterSvms | Tree | Mlp

@@ -22,7 +22,7 @@ _CLUTTER = -7.0  # nats; the fixed score for passing over ink, since a team's cl
 
 
 @dataclass(frozen=True)
-class TaughtGlyphs(LatticeReader):
+class CustomGlyphs(LatticeReader):
     """`classifier` has a last class for wrong cuts, and `sharpness` turns its scores into log odds.
 
     `extents` (K, 2) are each character's top and bottom in a line of height 1.
@@ -56,7 +56,7 @@ class TaughtGlyphs(LatticeReader):
             lines, key=lambda line: self.placed(scores[path, :-2], (rows[path] - line[1]) / line[0]).max(axis=1).sum()
         )
         placed = self.placed(scores[:, :-2], (rows - top) / height)
-        # A shape keeps its chance of being a character at all, unless none would be of its size.
+        # A shape keeps its probability of being a character at all, unless none would be of its size.
         whole, fitting = (np.logaddexp.reduce(each, axis=1, keepdims=True) for each in (scores[:, :-2], placed))
         scores[:, :-2] = placed - fitting + np.minimum(whole, fitting + _FORGIVEN)
         return scores
@@ -73,17 +73,17 @@ class TaughtGlyphs(LatticeReader):
 
 
 @dataclass(frozen=True)
-class TaughtReader:
+class CustomReader:
     """A line goes to the team's classifier only if its `advantage` is over the `handicap`, so nothing is forgotten."""
 
-    taught: TaughtGlyphs
+    custom: CustomGlyphs
     handicap: float
 
     def read(self, regions: Sequence[Region]) -> list[Reading]:
-        readings = self.taught.shipped.read(regions)
+        readings = self.custom.shipped.read(regions)
         for index, (region, usual) in enumerate(zip(regions, readings, strict=True)):
             is_settled = usual.confidence >= SURE and any(word.listed for word in usual.words)
-            if not is_settled and advantage(own := self.taught.read([region])[0], usual) > self.handicap:
+            if not is_settled and advantage(own := self.custom.read([region])[0], usual) > self.handicap:
                 readings[index] = own
         return readings
 

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from recognizer.glyphs.classifiers import Classifier, LetterSvms, PairwiseSvm, Tree
 from verifier.ml import mlp_training
-from verifier.ml.mlp import Perceptron
+from verifier.ml.mlp import Mlp
 
 RBF_PENALTY = 10.0  # the RBF SVM's C; glyphs are nearly separable, so a mistake costs much
 LINEAR_PENALTY = 1.0  # Weka's default C, which the paper used
@@ -34,8 +34,8 @@ def fit(
     if name in ("lone-svms", "rival-svms"):
         return letter_svms(features, classes, has_rivals=name == "rival-svms")
     if name == "mlp":
-        recipe = mlp_recipe(len(features), seed)
-        return mlp_training.fit(features, classes, classes.max() + 1, recipe, on_epoch).saved()
+        hyperparameters = mlp_hyperparameters(len(features), seed)
+        return mlp_training.fit(features, classes, classes.max() + 1, hyperparameters, on_epoch).saved()
     if name == "tree":
         tree = new_tree(len(features), seed).fit(features, classes).tree_
         weights = tree.value[:, 0] * tree.n_node_samples[:, None] + 1 / tree.value.shape[2]
@@ -43,11 +43,11 @@ def fit(
         return Tree(tree.feature, tree.threshold, np.c_[tree.children_left, tree.children_right], shares)
     if name == "complement-bayes":
         weights = ComplementNB().fit(features, classes).feature_log_prob_
-        return Perceptron((np.vstack([weights.T, np.zeros(len(weights))]).astype(np.float32),))
+        return Mlp((np.vstack([weights.T, np.zeros(len(weights))]).astype(np.float32),))
     bayes = BernoulliNB(binarize=None).fit(features, classes)
     absent = np.log1p(-np.exp(bayes.feature_log_prob_))
     layer = np.vstack([(bayes.feature_log_prob_ - absent).T, absent.sum(axis=1) + bayes.class_log_prior_])
-    return Perceptron((layer.astype(np.float32),))
+    return Mlp((layer.astype(np.float32),))
 
 
 def letter_svms(features: np.ndarray, classes: np.ndarray, *, has_rivals: bool) -> LetterSvms:
@@ -73,8 +73,8 @@ def gamma(features: np.ndarray) -> float:
     return 1 / (2 * float(features.var(axis=0).sum()) or 1)
 
 
-def mlp_recipe(count: int, seed: int) -> mlp_training.Recipe:
-    return mlp_training.Recipe(
+def mlp_hyperparameters(count: int, seed: int) -> mlp_training.Hyperparameters:
+    return mlp_training.Hyperparameters(
         _MLP_LAYERS, int(np.clip(_MLP_SHOWN // count, 8, 60)), seed, batch=128, rate=0.002, decay=0.01
     )
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
-from recognizer.crops import Frame, Region
+from recognizer.crops import CropSpec, Region
 from recognizer.glyphs import rotation
 
 SIDE = 40  # pixels; the paper's
 _INK_SIDE = 34  # pixels; the rest is a margin for the filters
-_FRAME = Frame(48, 3, 10)
+_CROP_SPEC = CropSpec(48, 3, 10)
 _INKED = 0.4  # the share of a glyph's darkest ink from which a pixel counts for its extent
 _DIRECTIONS = 8  # of edges, 45 degrees apart
 _CELLS = 8  # each way in the grid of edges, so that a cell is about a stroke wide
@@ -18,20 +18,23 @@ _CELLS = 8  # each way in the grid of edges, so that a cell is about a stroke wi
 
 def ink_of(region: Region) -> np.ndarray:
     """The ink (H, W) of a character's box and its margins, from 0 to 1. Every such crop is equally high."""
-    crop = _FRAME.cut_out(*region).astype(np.float32)
-    inside = crop[_FRAME.margin_y : -_FRAME.margin_y].reshape(-1, 3)
+    crop = _CROP_SPEC.crop(*region).astype(np.float32)
+    inside = crop[_CROP_SPEC.margin_y : -_CROP_SPEC.margin_y].reshape(-1, 3)
     grey: np.ndarray = crop @ np.linalg.eigh(np.cov(inside.T))[1][:, -1].astype(np.float32)
     grey = cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX)
-    above = grey > cv2.threshold(grey[_FRAME.margin_y : -_FRAME.margin_y].astype(np.uint8), 0, 1, cv2.THRESH_OTSU)[0]
+    above = (
+        grey
+        > cv2.threshold(grey[_CROP_SPEC.margin_y : -_CROP_SPEC.margin_y].astype(np.uint8), 0, 1, cv2.THRESH_OTSU)[0]
+    )
     if above.all() or not above.any():
         return np.zeros_like(grey)
-    rim = np.r_[above[_FRAME.margin_y - 2], above[1 - _FRAME.margin_y], above[:, 0], above[:, -1]]
+    rim = np.r_[above[_CROP_SPEC.margin_y - 2], above[1 - _CROP_SPEC.margin_y], above[:, 0], above[:, -1]]
     marked = ~above if rim.mean() > 0.5 else above
     ground, full = np.median(grey[~marked]), np.median(grey[marked])
     ink = np.clip(((grey - ground) / (full - ground) - 0.2) / 0.7, 0, 1)
     # Pieces of its neighbours reach in from the edges.
     _, labels, stats, centres = cv2.connectedComponentsWithStats(marked.astype(np.uint8))
-    sides = np.array([max(_FRAME.margin_x, min(ink.shape[1] // 8, 6)), _FRAME.margin_y - 4])
+    sides = np.array([max(_CROP_SPEC.margin_x, min(ink.shape[1] // 8, 6)), _CROP_SPEC.margin_y - 4])
     kept = ((centres >= sides - 1) & (centres <= ink.shape[::-1] - sides)).all(axis=1)
     kept[1 + stats[1:, cv2.CC_STAT_AREA].argmax()], kept[0] = True, False
     cleaned: np.ndarray = ink * cv2.dilate(kept[labels].astype(np.uint8), np.ones((5, 5), np.uint8))
@@ -40,7 +43,7 @@ def ink_of(region: Region) -> np.ndarray:
 
 def in_box(rows: np.ndarray) -> np.ndarray:
     """Rows of what `ink_of` gave, as shares of the box's height."""
-    return np.asarray((rows - _FRAME.margin_y) / _FRAME.text_height)
+    return np.asarray((rows - _CROP_SPEC.margin_y) / _CROP_SPEC.text_height)
 
 
 def normalise(inks: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -12,8 +12,8 @@ from recognizer import lexicon
 from recognizer.crops import Region
 from recognizer.glyphs import binarisation, features, normalisation, segmentation, spaces
 from recognizer.lexicon import Choice
-from recognizer.results import Character, Reading, Word
-from verifier.ml.mlp import Perceptron
+from recognizer.results import LEAST_RUNNER_UP, RUNNERS_UP, Character, Reading, Word
+from verifier.ml.mlp import Mlp
 
 SURE = 0.985  # a reading this confident is not tried again with other ink
 _HOPELESS = 0.25  # nor one this poor with another threshold
@@ -25,8 +25,6 @@ _CHOICE_RANGE = 5.0  # nats; the search for a word ignores paths this far behind
 _SMALL_MARKS = ".,:;'-"
 _LEAST_DOUBT = 0.01  # that a piece is a mark; it bounds the cost of taking the piece into a letter
 _CHOICES = 4  # characters for each piece of the lattice that the search for a word tries
-_RUNNERS_UP = 3
-_LEAST_RUNNER_UP = 0.002
 
 
 class LatticeReader(ABC):
@@ -49,7 +47,7 @@ class LatticeReader(ABC):
 
     def _read_line(self, region: Region) -> Reading:
         """Tries other ink while in doubt."""
-        grey = binarisation.tone(binarisation.FRAME.cut_out(*region))
+        grey = binarisation.tone(binarisation.CROP_SPEC.crop(*region))
         usual, *others = binarisation.THRESHOLDS
         best = self._read_ink(grey, usual)
         if best.confidence < SURE and _merit(inverse := self._read_ink(-grey, usual)) > _merit(best):
@@ -120,9 +118,11 @@ class LatticeReader(ABC):
         """
         first, last = lattice.spans[:, 0], lattice.spans[:, 1] - 1
         alone = first == last
-        chance = np.exp(scores[alone][:, [at for at, c in enumerate(self.alphabet) if c in _SMALL_MARKS]]).sum(axis=1)
+        probability = np.exp(scores[alone][:, [at for at, c in enumerate(self.alphabet) if c in _SMALL_MARKS]]).sum(
+            axis=1
+        )
         cost = np.zeros(len(lattice.pieces), np.float32)
-        cost[first[alone]] = -np.log(np.maximum(1 - chance, _LEAST_DOUBT))
+        cost[first[alone]] = -np.log(np.maximum(1 - probability, _LEAST_DOUBT))
         return np.where(alone, 0, np.maximum(cost[first], cost[last]))
 
     def _split_at_spaces(self, path: list[Choice], columns: np.ndarray) -> list[list[Choice]]:
@@ -137,18 +137,20 @@ class LatticeReader(ABC):
         return np.array([lexicon.kind(character) for character in self.alphabet])
 
     def _characters(self, text: str, scores: np.ndarray, places: np.ndarray) -> tuple[Character, ...]:
-        """Share out each glyph's chance of being a character at all, in the light of its neighbours' kinds."""
+        """Share out each glyph's probability of being a character at all, in the light of its neighbours' kinds."""
         kinds = np.array([lexicon.EDGE, *map(lexicon.kind, text), lexicon.EDGE])
         costs = lexicon.SWITCH_COST[kinds[:-2]] + lexicon.SWITCH_COST.T[kinds[2:]]
         alone = np.exp(scores[:, : len(self.alphabet)].astype(float)) + 1e-30
-        chances = alone * np.exp(-costs[:, self._kinds])
-        chances *= np.minimum(alone.sum(axis=1, keepdims=True), 1) / chances.sum(axis=1, keepdims=True)
-        ranks = np.argsort(-chances)[:, : _RUNNERS_UP + 1].tolist()
+        probabilities = alone * np.exp(-costs[:, self._kinds])
+        probabilities *= np.minimum(alone.sum(axis=1, keepdims=True), 1) / probabilities.sum(axis=1, keepdims=True)
+        ranks = np.argsort(-probabilities)[:, : RUNNERS_UP + 1].tolist()
         characters = []
-        for character, row, ranked, (left, right) in zip(text, chances.tolist(), ranks, places.tolist(), strict=True):
+        for character, row, ranked, (left, right) in zip(
+            text, probabilities.tolist(), ranks, places.tolist(), strict=True
+        ):
             code = self.alphabet.index(character)
-            others = [(self.alphabet[c], row[c]) for c in ranked if c != code and row[c] >= _LEAST_RUNNER_UP]
-            characters.append(Character(character, row[code], left, right, tuple(others[:_RUNNERS_UP])))
+            others = [(self.alphabet[c], row[c]) for c in ranked if c != code and row[c] >= LEAST_RUNNER_UP]
+            characters.append(Character(character, row[code], left, right, tuple(others[:RUNNERS_UP])))
         return tuple(characters)
 
 
@@ -157,8 +159,8 @@ class GlyphReader(LatticeReader):
     """The shipped one, whose classifier sees each glyph among its neighbours."""
 
     alphabet: str
-    glyphs: Perceptron
-    gaps: Perceptron
+    glyphs: Mlp
+    gaps: Mlp
     words: frozenset[str]
 
     def _scores(self, strip: np.ndarray, lattice: segmentation.Lattice) -> np.ndarray:

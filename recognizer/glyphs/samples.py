@@ -43,7 +43,7 @@ class Samples:
 
     def add_clutter(self, pixels: np.ndarray, corners: np.ndarray, random: np.random.Generator) -> None:
         """Learn from a region that holds no text."""
-        self._add_as_clutter(binarisation.tone(binarisation.FRAME.cut_out(pixels, corners)), random)
+        self._add_as_clutter(binarisation.tone(binarisation.CROP_SPEC.crop(pixels, corners)), random)
 
     def _add_as_clutter(self, grey: np.ndarray, random: np.random.Generator) -> None:
         if (strip := _strip(grey, random)) and len(columns := segmentation.propose(strip.ink).columns):
@@ -52,7 +52,7 @@ class Samples:
 
     def _add_line(self, pixels: np.ndarray, line: PlacedLine, random: np.random.Generator) -> None:
         corners = _as_located(line.corners, random)
-        grey = binarisation.tone(binarisation.FRAME.cut_out(pixels, corners))
+        grey = binarisation.tone(binarisation.CROP_SPEC.crop(pixels, corners))
         owner = _owners_in_crop(line, corners)
         near = cv2.dilate(owner, np.ones((7, 7), np.uint8)) > 0
         if not owner.any() or not (near & (owner == 0)).any():
@@ -117,7 +117,7 @@ def _as_located(corners: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def _owners_in_crop(line: PlacedLine, corners: np.ndarray) -> np.ndarray:
     height, width = line.owner.shape
     own_corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
-    transform, crop_width = binarisation.FRAME.transform(corners)
+    transform, crop_width = binarisation.CROP_SPEC.transform(corners)
     to_setting = cv2.getPerspectiveTransform(line.corners, own_corners) @ np.vstack([transform, [0, 0, 1]])
     centres = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP

@@ -44,7 +44,7 @@ _BRACKETS = ("()", "()", "()", '""', '""', "''", "“”", "“”", "‘’", "
 _FLATTENING = 0.72  # power of a word's frequency; at 1, a third of all text is the same fifty words
 
 
-class Texts:
+class Corpus:
     def __init__(self, languages: Mapping[str, Mapping[str, float]], shares: Mapping[str, float]) -> None:
         """`languages` holds the frequency of each word, in small letters."""
         self._words = {code: list(words) for code, words in languages.items()}
@@ -70,30 +70,30 @@ class Texts:
         return line[0].upper() + line[1:] if random.random() < 0.4 else line
 
     def _code(self, word: Callable[[], str], random: Random) -> str:
-        chance = random.random()
-        if chance < 0.06:  # gives the rare signs their share
+        draw = random.random()
+        if draw < 0.06:  # gives the rare signs their share
             return "".join(random.choices(_SIGNS + string.ascii_letters + string.digits, k=random.randint(1, 6)))
-        if chance < 0.09:
+        if draw < 0.09:
             return word().capitalize() + word().capitalize()
         return fill(random.choice(self._patterns), word, random)
 
     def _word(self, language: str, random: Random) -> str:
-        chance = random.random()
-        if chance < 0.04:  # names and brands follow no dictionary
+        draw = random.random()
+        if draw < 0.04:  # names and brands follow no dictionary
             return "".join(random.choices(string.ascii_lowercase, k=random.randint(2, 7)))
         word = random.choices(self._words[language], cum_weights=self._totals[language])[0]
-        if chance < 0.06:
+        if draw < 0.06:
             return "".join(random.choice(_ACCENTED.get(c, c)) if random.random() < 0.4 else c for c in word)
-        if language == "de" and chance < 0.5:  # word lists spell ß as ss
+        if language == "de" and draw < 0.5:  # word lists spell ß as ss
             return word.replace("ss", "ß")
-        return word.replace("'", "’") if chance > 0.7 else word
+        return word.replace("'", "’") if draw > 0.7 else word
 
     @staticmethod
     def _punctuated(token: str, random: Random) -> str:
-        chance = random.random()
-        if chance < 0.15:
+        draw = random.random()
+        if draw < 0.15:
             token += random.choice(_ENDINGS)
-        if 0.14 < chance < 0.175:
+        if 0.14 < draw < 0.175:
             opening, closing = list(random.choice(_BRACKETS))
             return random.choice([opening + token + closing, opening + token, token + closing])
         return token

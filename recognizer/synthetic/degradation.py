@@ -6,10 +6,10 @@ from random import Random
 import cv2
 import numpy as np
 
-Box = tuple[int, int, int, int]  # left, top, right and bottom of the line's ink
+Extent = tuple[int, int, int, int]  # left, top, right and bottom of the line's ink
 
 
-def render(cover: np.ndarray, box: Box, size: float, photo: Callable[[], np.ndarray], random: Random) -> np.ndarray:
+def render(cover: np.ndarray, box: Extent, size: float, photo: Callable[[], np.ndarray], random: Random) -> np.ndarray:
     """Grey levels (H, W) for ink `cover` (H, W) of `size` pixels to the em. `photo` gives a ground of that shape."""
     noise = np.random.default_rng(random.getrandbits(32))
     cover = _shape_ink(cover, size, noise, random)
@@ -51,16 +51,16 @@ def _shape_ink(cover: np.ndarray, size: float, noise: np.random.Generator, rando
     return cover
 
 
-def _add_rules(cover: np.ndarray, box: Box, size: float, random: Random) -> None:
+def _add_rules(cover: np.ndarray, box: Extent, size: float, random: Random) -> None:
     left, top, right, bottom = box
-    strength, weight = random.uniform(0.4, 1), 1 + (size > 25)
-    chance = random.random()
-    if chance < 0.07:
+    strength, weight = random.uniform(0.4, 1), 2 if size > 25 else 1
+    draw = random.random()
+    if draw < 0.07:
         row = round(bottom + size * random.uniform(-0.18, 0.15))
         start = random.choice([0, left])
         rule = cover[row : row + weight, start : cover.shape[1] - start : random.choice([1, 1, 1, 2])]
         np.maximum(rule, strength, out=rule)
-    elif chance < 0.14:
+    elif draw < 0.14:
         x0, y0, x1, y1 = (round(size * random.uniform(0.12, 0.7)) + 1 for _ in range(4))
         cv2.rectangle(cover, (left - x0, top - y0), (right + x1, bottom + y1), [strength], weight)
 
@@ -95,10 +95,10 @@ def _paint(
 
 
 def _photograph(canvas: np.ndarray, size: float, noise: np.random.Generator, random: Random) -> np.ndarray:
-    chance = random.random()
-    if chance < 0.33:
+    draw = random.random()
+    if draw < 0.33:
         canvas = cv2.GaussianBlur(canvas, (0, 0), max(size * random.triangular(0.02, 0.085, 0.03), 0.35))
-    elif chance < 0.41 and size > 10:  # a moving camera
+    elif draw < 0.41 and size > 10:  # a moving camera
         reach = max(round(size * random.uniform(0.04, 0.11)), 1)
         streak = np.zeros((2 * reach + 1, 2 * reach + 1), np.float32)
         x, y = random.choice([(0, random.randint(0, 2 * reach)), (random.randint(0, 2 * reach), 0)])

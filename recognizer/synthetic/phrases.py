@@ -41,20 +41,20 @@ class Phrases:
             token = fill(random.choice(_PATTERNS.split()), lambda: self._word(random), random)
         else:
             token = self._word(random)
-        chance = random.random()
-        if chance < 0.14:
+        draw = random.random()
+        if draw < 0.14:
             return token + random.choice(_ENDINGS)
-        if chance < 0.17:
+        if draw < 0.17:
             opening, closing = random.choice(_BRACKETS)
             return opening + token + closing
         return token
 
     def _word(self, random: Random) -> str:
-        chance = random.random()
-        if chance < 0.08:  # gives the rare letters their share, and names their odd pairs
+        draw = random.random()
+        if draw < 0.08:  # gives the rare letters their share, and names their odd pairs
             return "".join(random.choices(string.ascii_lowercase, k=random.randint(2, 7)))
         word = random.choices(self._words, cum_weights=self._totals)[0]
-        if chance < 0.16:
+        if draw < 0.16:
             at = random.randrange(len(word))
             word = word[:at] + random.choice(ACCENTED.get(word[at], word[at])) + word[at + 1 :]
         return word

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from recognizer.synthetic.fonts import Face
-from recognizer.synthetic.typesetting import Setting, typeset
+from recognizer.synthetic.typesetting import TypesetLine, typeset
 
 SIZE = 384  # pixels, each way
 _SMALLEST_EM = 8  # pixels; the locator finds nothing smaller
@@ -67,34 +67,36 @@ class Painter:
         face = random.choices(family, [0.3 if member.italic else 1 for member in family])[0]
         size = math.exp(random.triangular(math.log(_SMALLEST_EM), math.log(_LARGEST_EM), math.log(_USUAL_EM)))
         left = random.randint(2, 60)
-        settings = [self._fitting_line(face, size, SIZE - left - 2, random) for _ in range(random.choice([1, 1, 2, 3]))]
-        placed: list[tuple[Setting, int]] = []
+        typeset_lines = [
+            self._fitting_line(face, size, SIZE - left - 2, random) for _ in range(random.choice([1, 1, 2, 3]))
+        ]
+        placed: list[tuple[TypesetLine, int]] = []
         cover = np.zeros((SIZE, SIZE), np.float32)
         row = bottom = top
-        for setting in filter(None, settings):
-            height, width = setting.cover.shape
+        for typeset_line in filter(None, typeset_lines):
+            height, width = typeset_line.cover.shape
             if row + height >= SIZE:
                 break
-            cover[row : row + height, left : left + width] = setting.cover
-            placed.append((setting, row))
+            cover[row : row + height, left : left + width] = typeset_line.cover
+            placed.append((typeset_line, row))
             bottom = row + height
             row = bottom + max(round(size * random.uniform(0.08, 0.6)), 1)
         if not placed:
             return top + 8
-        right = left + max(setting.cover.shape[1] for setting, _ in placed)
+        right = left + max(typeset_line.cover.shape[1] for typeset_line, _ in placed)
         _paint_text(canvas, cover, (left, top, right, bottom), size, random)
-        for setting, row in placed:
-            height, width = setting.cover.shape
+        for typeset_line, row in placed:
+            height, width = typeset_line.cover.shape
             corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) + np.array(
                 [left, row], np.float32
             )
-            lines.append(PlacedLine(setting.text, setting.owner, corners))
+            lines.append(PlacedLine(typeset_line.text, typeset_line.owner, corners))
         return bottom
 
-    def _fitting_line(self, face: Face, size: float, room: int, random: Random) -> Setting | None:
+    def _fitting_line(self, face: Face, size: float, room: int, random: Random) -> TypesetLine | None:
         text = self._phrase(random)[: int(room / size / 0.6)]
-        setting = typeset(text, face, size, random)
-        return setting if setting and setting.cover.shape[1] <= room else None
+        typeset_line = typeset(text, face, size, random)
+        return typeset_line if typeset_line and typeset_line.cover.shape[1] <= room else None
 
 
 def _colour(random: Random) -> np.ndarray:

@@ -15,7 +15,7 @@ _SMOOTH_SIZE = 44  # pixels to the em at which unhinted text is drawn before it 
 
 
 @dataclass(frozen=True)
-class Setting:
+class TypesetLine:
     """`cover` (H, W) runs from 0 to 1. `owner` (H, W) is 0, or 1 + the index in `text` of the character there."""
 
     text: str
@@ -23,7 +23,7 @@ class Setting:
     owner: np.ndarray
 
 
-def typeset(text: str, face: Face, size: float, random: Random, word_spacing: float = 1.0) -> Setting | None:
+def typeset(text: str, face: Face, size: float, random: Random, word_spacing: float = 1.0) -> TypesetLine | None:
     """Set `text` at `size` pixels to the em with random spacing, weight and width, cropped to its ink."""
     text = " ".join("".join(c for c in text if c == " " or c in face.characters).split())
     if not text:
@@ -48,7 +48,7 @@ def typeset(text: str, face: Face, size: float, random: Random, word_spacing: fl
     if min(width, height) < 4:
         return None
     inked = np.s_[y : y + height, x : x + width]
-    return Setting(text, cover[inked].astype(np.float32) / cover.max(), owner[inked])
+    return TypesetLine(text, cover[inked].astype(np.float32) / cover.max(), owner[inked])
 
 
 def _draw(

@@ -128,6 +128,7 @@ def test_a_video_is_edited_exported_and_its_job_steered(api, work):
     assert "suits this format" in api.get(f"/assets/{asset['id']}/exports/alto")["error"]
 
 
+@pytest.mark.slow
 def test_from_an_archive_to_an_active_model_and_back(api, work):
     dataset = f"/datasets/{api.post('/datasets', name='Regions', kind='regions')['id']}"
     job = api.send(f"{dataset}/add-archive", training_data.zipped(training_data.regions(20)))

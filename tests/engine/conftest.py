@@ -5,7 +5,7 @@ import pytest
 from tests.support import clips, training_data
 from webapp.engine.datasets import bundles, importing, sealed
 from webapp.engine.training import trainer
-from webapp.engine.training.context import Lesson
+from webapp.engine.training.context import TrainingContext
 from webapp.engine.training.progress import Monitor
 
 
@@ -33,7 +33,7 @@ def seal(tmp_path):
 @pytest.fixture
 def train():
     return lambda samples, settings, base, **more: trainer.train(
-        Lesson(samples, settings, base, **{"monitor": Monitor(), **more})
+        TrainingContext(samples, settings, base, **{"monitor": Monitor(), **more})
     )
 
 

@@ -9,7 +9,7 @@ from tests.support import pictures, training_data
 from webapp.datasets.models import Sample
 from webapp.detections import library
 from webapp.detections.models import Run
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.operations import checking, cleaning
@@ -24,7 +24,7 @@ def test_only_runs_that_were_replaced_long_ago_and_that_no_review_cites_are_dele
     cited = add(pictures.encode(pictures.sign("Harbour board\nGate 27 opens")))
     act("revise", (cited.asset.entries.filter(state="pending").first(), {"verdict": "correct", "text": "Harbor"}))
     _, current = read_again(cited.asset), read_again(cited.asset, "builtin")
-    queue.cancel((newer := library.read_again(cited.asset, people.member, "classic", Limits())).job)
+    queue.cancel((newer := library.read_again(cited.asset, people.member, "classic", Selection())).job)
     fill(dataset(), training_data.labelled(training_data.displays(3, 0)))
     before = list(results.file_result(cited.asset).pages)
 

@@ -16,7 +16,7 @@ from webapp.config.tasks import take_turn
 from webapp.detections import library
 from webapp.detections.models import Line, Page
 from webapp.engine import results
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.engine.video import splicing
 from webapp.jobs import claims, queue
 from webapp.jobs.models import Job
@@ -45,7 +45,7 @@ def one_step_turns(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "limits",
+    "selection",
     [
         {"start": 1.4, "end": 2.4},
         {"start": 0.6, "end": 2.6},
@@ -59,8 +59,8 @@ def one_step_turns(monkeypatch):
     ],
     ids=str,
 )
-def test_reading_a_part_again_leaves_every_cue_whole_and_single(film, read_again, cues, get, limits):
-    assert read_again(film.asset, "builtin", **limits).asset.runs.first().state == "done"
+def test_reading_a_part_again_leaves_every_cue_whole_and_single(film, read_again, cues, get, selection):
+    assert read_again(film.asset, "builtin", **selection).asset.runs.first().state == "done"
     assert cues(film.asset) == DIALOGUE
     assert [line.id for line in film.now()] == [line.id for line in film.lines]
     assert (json.loads(get(film.asset, "export/jsonl").text)["read"], "Only a part" in get(film.asset).text) == (
@@ -76,7 +76,7 @@ def test_the_rows_of_a_cue_are_not_taken_for_each_other_at_an_edge():
 
     earlier = [row(DAWN, 270, 1, 5), row(WALK, 297, 1.5, 5, "caption")]  # their boxes overlap a little
     found = [row(DAWN, 270, 2, 5), row(WALK, 297, 2, 5)]
-    assert splicing.splice(earlier, found, Limits(2, 6), clips.SIZE) == splicing.Splice({}, dict(enumerate(earlier)))
+    assert splicing.splice(earlier, found, Selection(2, 6), clips.SIZE) == splicing.Splice({}, dict(enumerate(earlier)))
 
 
 def test_only_the_part_is_refreshed_and_the_library_knows_that(people, film, read_again):
@@ -107,7 +107,8 @@ def test_roles_hold_though_a_part_alone_would_give_others(add, read_again):
 def test_two_parts_add_up_even_if_they_are_asked_for_at_once(people, add, film_content, work, cues, get, edge, order):
     asset = add(film_content, "film.mp4", read=False).asset
     first, second = (
-        library.read_again(asset, people.member, "builtin", part) for part in (Limits(0, edge), Limits(edge))[::order]
+        library.read_again(asset, people.member, "builtin", part)
+        for part in (Selection(0, edge), Selection(edge))[::order]
     )
     assert second.job.after == first.job
     work()
@@ -115,7 +116,7 @@ def test_two_parts_add_up_even_if_they_are_asked_for_at_once(people, add, film_c
 
 
 def test_a_part_that_waits_goes_on_when_the_one_before_is_cancelled(people, film, work):
-    parts = [library.read_again(film.asset, people.member, "builtin", Limits(at, at + 1)) for at in range(3)]
+    parts = [library.read_again(film.asset, people.member, "builtin", Selection(at, at + 1)) for at in range(3)]
     queue.cancel(parts[1].job)
     assert Job.objects.get(run=parts[2]).after == parts[0].job
     work()
@@ -134,7 +135,7 @@ def test_what_a_stopped_reading_of_a_video_had_read_stays(people, add, film_cont
         patch.setattr(claims.Claim, "turn_is_over", property(lambda claim: Line.objects.exists()))
         monkeypatch.setattr("webapp.detections.read_video._SAVE_SECONDS", 0)
         give_a_turn(first.job_id)
-    queue.cancel(library.read_again(first.asset, people.member, "builtin", Limits()).job)
+    queue.cancel(library.read_again(first.asset, people.member, "builtin", Selection()).job)
     assert cues(first.asset) == DIALOGUE[:1]
     read_again(first.asset, "builtin", start=2.4)
     assert [text for *_, text in cues(first.asset)] == [DAWN, WALK]
@@ -144,7 +145,7 @@ def test_the_pages_of_a_cancelled_first_reading_outlive_a_second(people, add, ge
     first = add(pictures.paged(["Harbour", "Station", "Bridge"], "PDF", resolution=200), "book.pdf")
     give_a_turn(first.job_id)
     queue.cancel(first.job)
-    second = library.read_again(first.asset, people.member, "builtin", Limits())
+    second = library.read_again(first.asset, people.member, "builtin", Selection())
     give_a_turn(second.job_id)
     queue.cancel(second.job)
     assert get(first.asset, "export/text").text.split() == ["Harbour", "Station"]
@@ -196,7 +197,7 @@ def test_a_loosely_drawn_box_is_not_doubled(act, add, read_again, rows, margin, 
 
 def test_large_changes_are_saved_in_batches_and_keep_a_review_that_comes_between(people, act, film, monkeypatch, cues):
     monkeypatch.setattr(batches, "SIZE", 1)
-    run, save, sizes = library.read_again(film.asset, people.member, "classic", Limits()), entering._save, []
+    run, save, sizes = library.read_again(film.asset, people.member, "classic", Selection()), entering._save, []
 
     def save_after_a_review(swaps):
         if not sizes:
@@ -215,7 +216,7 @@ def test_large_changes_are_saved_in_batches_and_keep_a_review_that_comes_between
 @pytest.mark.parametrize("fatal_step", [2, 4, 5, 7])
 def test_a_job_that_is_lost_at_any_step_of_its_end_goes_on_from_there(people, film, monkeypatch, cues, fatal_step):
     monkeypatch.setattr(batches, "SIZE", 1)
-    run = library.read_again(film.asset, people.member, "classic", Limits())
+    run = library.read_again(film.asset, people.member, "classic", Selection())
     held, step, count = claim(run.job_id), claims.Claim.step, iter(range(1, 1000))
 
     def failing(claim, *arguments, private=False, **options):

@@ -9,7 +9,7 @@ from django.db import transaction
 from tests.support import pictures
 from tests.support.clips import BRIDGE, DAWN, WALK
 from webapp.detections.models import Line
-from webapp.engine.geometry.matching import Places
+from webapp.engine.geometry.matching import LineIndex
 from webapp.engine.results import Glyph, WordBox
 from webapp.engine.results import Line as Found
 from webapp.review import entering, entries
@@ -199,7 +199,7 @@ def made_up(text, left, start=0.0, end=0.0, role="", top=0):
     ],
 )
 def test_a_new_reading_adds_only_what_no_reviewed_line_covers(held, new, left):
-    assert [(line.text, line.start, line.end) for line in Places([held]).remainder(new)] == left
+    assert [(line.text, line.start, line.end) for line in LineIndex([held]).remainder(new)] == left
 
 
 def test_the_same_fix_is_offered_wherever_the_same_words_recur(people, add, act, notice):

@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from tests.support.readings import TEXTS
-from webapp.accounts import batches
+from webapp.accounts import batches, tokens
 from webapp.review.models import Check, Entry, Handout, Revision
 
 ACCEPT, REJECT = {"verdict": "accept"}, {"verdict": "reject"}
@@ -136,3 +136,13 @@ def test_every_action_may_be_sent_twice(act, notice):
 def test_a_refusal_names_the_lines_that_are_gone(act, notice):
     Entry.objects.filter(pk=notice.lines[1].pk).delete()
     assert act("revise", *((line, ACCEPT) for line in notice.lines)).json()["gone"] == [str(notice.lines[1].id)]
+
+
+def test_the_api_and_the_page_filter_the_queue_alike(people, notice, queue_page, client):
+    for line, confidence in zip(notice.lines, (0.2, 0.5, 0.8), strict=True):
+        Entry.objects.filter(pk=line.pk).update(confidence=confidence, rank=confidence)
+    headers = {"Authorization": f"Bearer {tokens.issue(people.reviewer, 'Script')}"}
+    filters = {"model": notice.run.reader_id, "asset": notice.asset.pk}
+    listed = client.get("/api/v1/review/queue", {**filters, "lowest": 0.3, "highest": 0.6}, headers=headers).json()
+    shown = queue_page(filters={**filters, "lowest": 30, "highest": 60})
+    assert [line["text"] for line in listed["items"]] == [line["text"] for line in shown["lines"]] == [TEXTS[1]]

@@ -62,7 +62,7 @@ def test_a_data_folder(tmp_path, release):
             assert all(any(row.items() <= other.items() for other in after[name]) for row in rows), name
         assert all(size > 0 for (size,) in site.rows("SELECT size FROM datasets_datasetversion"))
         was_migrated = migrations != site.rows("SELECT * FROM django_migrations")
-        assert [tables(copy) for copy in site.data.glob("backups/*")] == [before] * was_migrated
+        assert [tables(copy) for copy in site.data.glob("backups/*")] == ([before] if was_migrated else [])
         assert_it_all_opens(site, release)
 
 

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from tests.support import pictures
 from webapp.engine.export.subtitles import cues
 from webapp.engine.media.decoder import open_video
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.engine.video import pipeline
 
 RATE, SIZE = 25, (640, 360)
@@ -109,8 +109,10 @@ def long_film(loops):
     return content.getvalue(), script
 
 
-def read(path, preset, longest_span=math.inf, **limits):
-    return pipeline.read_whole(path.name, open_video(path), preset, Limits(**limits), lambda share: None, longest_span)
+def read(path, preset, longest_span=math.inf, **selection):
+    return pipeline.read_whole(
+        path.name, open_video(path), preset, Selection(**selection), lambda share: None, longest_span
+    )
 
 
 def lines_of(result, *fields):

@@ -11,7 +11,7 @@ from webapp.engine.ocr.locators.edges import EdgeLocator
 
 
 def best_overlap(image, corners):
-    boxes = quads.Boxes(candidate.corners for candidate in EdgeLocator().locate(Picture(image)))
+    boxes = quads.QuadIndex(candidate.corners for candidate in EdgeLocator().locate(Picture(image)))
     return max(shared / (quads.area(corners) + quads.area(box) - shared) for box, shared in boxes.meeting(corners))
 
 

@@ -94,6 +94,7 @@ def test_a_regions_confidence_is_the_gaussian_sum_of_its_windows(pipeline):
 
 @pytest.mark.parametrize("classifier", ["svm", "mlp"])
 @pytest.mark.parametrize("feature", SIZES)
+@pytest.mark.slow
 def test_every_pairing_learns_to_tell_text_from_texture(labelled, feature, classifier):
     found, is_text, sources = labelled
     regions = Regions.of([strip for strip, source in zip(found, sources, strict=True) if source >= 5], feature)

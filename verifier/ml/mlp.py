@@ -1,4 +1,4 @@
-"""Step 7 of the glyph reader: a multilayer perceptron, held as plain arrays."""
+"""A multilayer perceptron, held as plain arrays."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ def log_softmax(scores: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Perceptron:
+class Mlp:
     """Rectified layers and a softmax. A layer is its weights (inputs + 1, outputs), the bias last."""
 
     layers: tuple[np.ndarray, ...]

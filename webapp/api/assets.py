@@ -21,13 +21,12 @@ from webapp.api.schemas import Deleted, Paged, Paging, Reply
 from webapp.assets import intake, models
 from webapp.detections import library
 from webapp.detections import models as detections
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
+from webapp.engine.zoo.names import PresetName
 from webapp.review import entries
 from webapp.review.changes import Time
 
 router = Router(tags=["Assets"], exclude_unset=True)
-
-Preset = Literal["auto", "pretrained", "builtin", "classic"]
 
 
 class Asset(Schema):
@@ -68,7 +67,7 @@ class Run(Schema):
 class RunRequest(BaseModel):
     """The times and the region, in percent from the left and top, are for videos."""
 
-    models: Preset = "auto"
+    models: PresetName = "auto"
     start: Time = 0
     end: Time | None = None
     region: tuple[float, float, float, float] = (0, 0, 100, 100)
@@ -175,7 +174,7 @@ def read_again(request: HttpRequest, asset_id: UUID, wanted: Body[RunRequest] = 
     """All that was reviewed is kept. With times or a region, so is all that lies outside them."""
     asset = asset_of(request, asset_id)
     try:
-        limits = Limits.in_percent(wanted.start, wanted.end, wanted.region)
+        selection = Selection.in_percent(wanted.start, wanted.end, wanted.region)
     except ValueError as error:
         raise HttpError(422, str(error)) from error
-    return Status(201, _run_reply(library.read_again(asset, asker(request), wanted.models, limits)))
+    return Status(201, _run_reply(library.read_again(asset, asker(request), wanted.models, selection)))

@@ -15,10 +15,9 @@ from webapp.accounts.models import Role
 from webapp.api.access import asker, needs, team_of
 from webapp.api.jobs import Job
 from webapp.api.schemas import Deleted, Name, Paged, Paging, Reply
-from webapp.assets import intake, store
+from webapp.assets import incoming, intake
 from webapp.datasets import curating, filling, models, sealing
-from webapp.engine.datasets import rendering
-from webapp.engine.datasets.sample import LONGEST_LABEL, DatasetError
+from webapp.engine.datasets.sample import LONGEST_LABEL
 from webapp.jobs import models as jobs
 
 router = Router(tags=["Datasets"])
@@ -113,7 +112,7 @@ def add_reviewed_lines(request: HttpRequest, dataset_id: UUID) -> Status[jobs.Jo
 def add_archive(request: HttpRequest, dataset_id: UUID, file: File[UploadedFile]) -> Status[jobs.Job]:
     """A ZIP of labelled pictures. The job adds all of them or none."""
     dataset = dataset_of(request, dataset_id)
-    with store.scratch() as path:
+    with incoming.scratch() as path:
         intake.receive(intake.content_of(file), path)
         return Status(202, filling.from_archive(dataset, asker(request), path, file.name or "a file").job)
 
@@ -121,8 +120,6 @@ def add_archive(request: HttpRequest, dataset_id: UUID, file: File[UploadedFile]
 @router.post("/datasets/{uuid:dataset_id}/add-rendered", response={202: Job}, **needs(Role.REVIEWER))
 def add_rendered_text(request: HttpRequest, dataset_id: UUID, wanted: Rendering) -> Status[jobs.Job]:
     dataset = dataset_of(request, dataset_id)
-    if unknown := set(wanted.families) - set(rendering.installed_families()):
-        raise DatasetError(f"The server has no font of the family “{min(unknown)[:100]}”.")
     return Status(202, filling.from_fonts(dataset, asker(request), wanted.alphabet, wanted.families, None).job)
 
 

@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Query, Router, Schema
-from ninja.errors import HttpError
 from pydantic import Field
 
 from webapp.api.access import asker
@@ -14,9 +13,9 @@ from webapp.api.datasets import dataset_of, sample_of, sealed_of
 from webapp.api.lines import LineRole
 from webapp.api.registry import version_of
 from webapp.api.schemas import Reply
-from webapp.assets import files, sending
-from webapp.datasets import curating
-from webapp.engine.datasets import exporting as dataset_formats
+from webapp.assets import sending
+from webapp.datasets import downloads as dataset_files
+from webapp.registry import versions
 from webapp.review import exporting
 
 router, downloads = Router(tags=["Exports"]), Router(tags=["Downloads"])
@@ -36,6 +35,10 @@ class Part(Schema):
     )
     page: Annotated[int, Field(ge=1, description="The one to annotate.")] | None = None
 
+    @property
+    def page_number(self) -> str | None:
+        return str(self.page) if self.page else None
+
 
 class Export(Schema):
     name: str
@@ -43,18 +46,10 @@ class Export(Schema):
     text: str
 
 
-def _exported(request: HttpRequest, asset_id: UUID, format: str, part: Part) -> exporting.File:
-    for made in exporting.files_of(
-        asset_of(request, asset_id), format, part.role, str(part.page) if part.page else None
-    ):
-        return made
-    raise HttpError(422, "Nothing has been read that suits this format. Subtitles need a video, and pages a picture.")
-
-
 @router.get("/assets/{uuid:asset_id}/exports/{format}", response=Export)
 def export_asset(request: HttpRequest, asset_id: UUID, format: TextFormat, part: Query[Part]) -> Reply:
     """The reviewed text, in one reply. For a large file, the same address under /downloads/v1 streams it."""
-    name, pieces = _exported(request, asset_id, format, part)
+    name, pieces = exporting.one_file(asset_of(request, asset_id), format, part.role, part.page_number)
     return {"name": name, "content_type": exporting.TYPES[format], "text": b"".join(pieces).decode("utf-8-sig")}
 
 
@@ -62,36 +57,29 @@ def export_asset(request: HttpRequest, asset_id: UUID, format: TextFormat, part:
 def download_export(
     request: HttpRequest, asset_id: UUID, format: Literal[TextFormat, "pdf"], part: Query[Part]
 ) -> HttpResponseBase:
-    name, pieces = _exported(request, asset_id, format, part)
-    return sending.streamed(pieces, exporting.TYPES[format], name)
+    return exporting.download(asset_of(request, asset_id), format, part.role, part.page_number)
 
 
 @downloads.get("/assets/{uuid:asset_id}/original", **_A_FILE)
 def download_original(request: HttpRequest, asset_id: UUID) -> HttpResponse:
-    asset = asset_of(request, asset_id)
-    return sending.stored(files.original(asset), "application/octet-stream", sending.saved_as(asset.base_name))
+    return sending.original(asset_of(request, asset_id))
 
 
 @downloads.get("/datasets/{uuid:dataset_id}/exports/{format}", **_A_FILE)
 def download_dataset(request: HttpRequest, dataset_id: UUID, format: DatasetFormat) -> HttpResponseBase:
-    dataset = dataset_of(request, dataset_id)
-    if dataset.kind not in dataset_formats.FORMATS[format].kinds:
-        raise HttpError(422, f"That format cannot hold a dataset of {dataset.kind}.")
-    return curating.export(dataset, format, asker(request))
+    return dataset_files.export(dataset_of(request, dataset_id), format, asker(request))
 
 
 @downloads.get("/dataset-versions/{uuid:dataset_version_id}", **_A_FILE)
 def download_dataset_version(request: HttpRequest, dataset_version_id: UUID) -> HttpResponse:
-    version = sealed_of(request, dataset_version_id)
-    return sending.stored(version.file, "application/zip", sending.saved_as(f"{version}.zip"))
+    return dataset_files.sealed(sealed_of(request, dataset_version_id))
 
 
 @downloads.get("/samples/{uuid:sample_id}", **_A_FILE)
 def download_sample(request: HttpRequest, sample_id: UUID) -> HttpResponse:
-    return HttpResponse(sample_of(request, sample_id).copy().crop(), "image/png")
+    return dataset_files.picture(sample_of(request, sample_id))
 
 
 @downloads.get("/models/{uuid:model_id}", **_A_FILE)
 def download_model(request: HttpRequest, model_id: UUID) -> HttpResponse:
-    version = version_of(request, model_id)
-    return sending.stored(version.file, "application/zip", sending.saved_as(f"{version.title}.zip"))
+    return versions.download(version_of(request, model_id))

@@ -1,7 +1,7 @@
 """Lines: reading, reviewing and searching them."""
 
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from django.http import HttpRequest
@@ -12,7 +12,7 @@ from pydantic import Field, RootModel, StrictInt
 from webapp.accounts.models import Role
 from webapp.api.access import asker, needs, team_of
 from webapp.api.schemas import Error, Limit, Paged, Paging, Reply
-from webapp.review import actions
+from webapp.review import actions, queueing
 from webapp.review.changes import Change, Text
 from webapp.review.models import Entry, Revision
 from webapp.review.revising import Action
@@ -75,6 +75,9 @@ class Queue(Paging):
     state: Standing = "pending"
     asset: UUID | None = None
     role: LineRole | None = None
+    model: UUID | None = Field(None, description="The model version that read the line.")
+    lowest: Annotated[float, Field(ge=0, le=1, description="The least confidence.")] | None = None
+    highest: Annotated[float, Field(ge=0, le=1, description="The greatest confidence.")] | None = None
 
 
 class Search(Schema):
@@ -98,7 +101,8 @@ class Hits(Schema):
 
 
 def line_reply(entry: Entry) -> Reply:
-    return {"asset": entry.asset_id, **{name: getattr(entry, name) for name in _OF_ALL + _OF_VIDEO * bool(entry.role)}}
+    names = _OF_ALL + _OF_VIDEO if entry.role else _OF_ALL
+    return {"asset": entry.asset_id, **{name: getattr(entry, name) for name in names}}
 
 
 def page_of_lines(page: Reply) -> Reply:
@@ -136,8 +140,8 @@ def review_line(request: HttpRequest, line_id: UUID, verdict: Verdict) -> Reply:
 @router.get("/review/queue", response=Paged[Line], **needs(Role.REVIEWER))
 def list_review_queue(request: HttpRequest, wanted: Query[Queue]) -> Reply:
     """The likeliest to be wrong first."""
-    filters: dict[str, Any] = wanted.model_dump(include={"state", "asset", "role"}, exclude_none=True)
-    return page_of_lines(wanted.page(team_of(request).entries.filter(**filters), ("rank", "serial")))
+    filters = queueing.Filters(**wanted.model_dump(exclude={"limit", "after"}, exclude_none=True))
+    return page_of_lines(wanted.page(queueing.in_order(team_of(request), filters), ("rank", "serial")))
 
 
 @router.post("/review/actions", response={200: Done, 409: Conflict}, **needs(Role.REVIEWER))

@@ -14,13 +14,13 @@ from pydantic import BaseModel, Field
 
 from webapp.accounts.models import Role
 from webapp.api.access import asker, needs, team_of
-from webapp.api.assets import Preset
 from webapp.api.datasets import sealed_of
 from webapp.api.jobs import Job
 from webapp.api.schemas import Error, Notes, Paged, Paging, Reply
-from webapp.assets import intake, store
+from webapp.assets import incoming, intake
 from webapp.detections import library
 from webapp.engine.training.settings import MOST_SEED, MOST_WINDOWS, WINDOWS, Settings
+from webapp.engine.zoo.names import NetworkPreset, PresetName
 from webapp.jobs import models as jobs
 from webapp.registry import activation, models, training, versions
 from webapp.review import trials
@@ -34,7 +34,7 @@ class NewTraining(Schema):
     dataset_version: UUID
     features: list[str] = Field([], max_length=10)
     classifier: str = ""
-    models: Literal["auto", "pretrained", "builtin"] = Field("auto", description="The network that a reader adapts.")
+    models: NetworkPreset = Field("auto", description="The network that a reader adapts.")
     windows: Annotated[int, Field(ge=100, le=MOST_WINDOWS)] = WINDOWS
     seed: Annotated[int, Field(ge=0, le=MOST_SEED)] = 0
     notes: Notes = ""
@@ -82,7 +82,7 @@ class Trial(Schema):
 class Activation(Schema):
     number: int = Field(description="It rises with each change.")
     verb: str
-    preset: Preset
+    preset: PresetName
     verifier: UUID | None = Field(alias="verifier_id", description="Null for the preset's own.")
     reader: UUID | None = Field(alias="reader_id", description="Null for the preset's own.")
 
@@ -91,7 +91,7 @@ class Choice(BaseModel):
     """Give exactly one."""
 
     model: UUID | None = Field(None, description="Activate this version, which must have had a trial.")
-    preset: Preset | None = None
+    preset: PresetName | None = None
     deactivate: Literal["verifier", "reader"] | None = Field(None, description="Go back to the preset's own.")
 
 
@@ -135,7 +135,7 @@ def list_models(request: HttpRequest, paging: Query[Paging]) -> Reply:
 @router.post("/models", response=ModelVersion, url_name="upload-model", **needs(Role.ADMIN))
 def upload_model(request: HttpRequest, file: File[UploadedFile], about: Form[About]) -> models.ModelVersion:
     """The same file twice is one version."""
-    with store.scratch() as path:
+    with incoming.scratch() as path:
         intake.receive(intake.content_of(file), path)
         return versions.upload(asker(request), path, file.name or "a file", about.notes)
 

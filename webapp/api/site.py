@@ -23,6 +23,7 @@ from webapp.jobs import steering
 from webapp.registry import activation
 from webapp.registry.defaults import PresetUnavailable
 from webapp.review import faults, revising
+from webapp.review.exporting import NothingToExport
 
 _ABOUT = """A token stands for one user in one team. To make one, open that team and choose **API tokens** in
 your account's menu.
@@ -44,6 +45,7 @@ _STATUSES: dict[type[Exception], int] = {
     OverQuota: 413,
     activation.Refused: 409,
     steering.NotNow: 409,
+    NothingToExport: 422,
     **dict.fromkeys((revising.Refused, UnreadableFile, PresetUnavailable, DatasetError, ModelFileError), 422),
 }
 

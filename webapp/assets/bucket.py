@@ -20,7 +20,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
-from webapp.assets import store
+from webapp.assets import incoming
 from webapp.jobs.outages import StoreUnreachable
 
 logger = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ class Bucket:
 
     @contextmanager
     def on_disk(self, name: str) -> Iterator[Path]:
-        with store.scratch() as path:
+        with incoming.scratch() as path:
             with _asking():
                 self.client.download_file(self.name, self.prefix + name, str(path), Config=_TRANSFER)
             yield path

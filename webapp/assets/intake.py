@@ -9,7 +9,7 @@ from django.db import transaction
 
 from webapp.accounts import locks
 from webapp.accounts.models import Team, User
-from webapp.assets import files, quotas, store
+from webapp.assets import files, incoming, quotas, store
 from webapp.assets.models import Asset
 from webapp.engine.runners.probing import inspect
 
@@ -24,18 +24,18 @@ def add(
     `on_new` runs in the transaction that creates the asset.
     """
     locks.let_go()
-    with store.scratch() as incoming:
-        receive(content, incoming)
-        asset = Asset(team=team, uploaded_by=by, name=name, sha256=store.checksum(incoming))
-        same, asset.size = team.assets.filter(sha256=asset.sha256), incoming.stat().st_size
+    with incoming.scratch() as received:
+        receive(content, received)
+        asset = Asset(team=team, uploaded_by=by, name=name, sha256=store.checksum(received))
+        same, asset.size = team.assets.filter(sha256=asset.sha256), received.stat().st_size
         if known := same.first():
             return known, False
         quotas.check(team, asset.size)
         locks.let_go()
-        found = inspect(incoming)
+        found = inspect(received)
         for field, value in found.facts.items():
             setattr(asset, field, value)
-        store.prepare(files.original(asset), incoming)
+        store.prepare(files.original(asset), received)
         try:
             with transaction.atomic():
                 locks.hold(team.pk)
@@ -45,7 +45,7 @@ def add(
                 asset.save()
                 on_new(asset)
                 store.write(files.thumbnail(asset), found.thumbnail)
-                store.put(files.original(asset), incoming)
+                store.put(files.original(asset), received)
         except Exception:
             free_files(asset)
             raise

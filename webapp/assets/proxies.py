@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from webapp.assets import files, intake, store
+from webapp.assets import files, incoming, intake, store
 from webapp.assets.models import Proxy
 from webapp.engine.errors import UnreadableFile
 from webapp.engine.media import transcoding
@@ -26,7 +26,7 @@ def take_turn(claim: Claim) -> None:
 
 
 def _go_on(claim: Claim, proxy: Proxy) -> None:
-    with store.scratch() as scratch:
+    with incoming.scratch() as scratch:
         try:
             video = open_video(store.file(files.original(proxy.asset)))
             while proxy.place or not proxy.parts:

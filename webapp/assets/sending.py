@@ -8,7 +8,8 @@ from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpRe
 from django.utils.http import content_disposition_header
 
 from webapp.accounts import locks
-from webapp.assets import store
+from webapp.assets import files, store
+from webapp.assets.models import Asset
 from webapp.engine.export.xml_formats import printable
 
 HEADER = "Textsift-File"  # it never leaves the server
@@ -20,11 +21,15 @@ def saved_as(name: str) -> dict[str, str]:
 
 
 def stored(name: str, content_type: str, headers: Mapping[str, str]) -> HttpResponse:
-    """`pages.sent_files` puts the file in its place."""
+    """`pages.middleware.sendfile` puts the file in its place."""
     if not store.exists(name):
         raise Http404
     marked = {**headers, HEADER: name, "Cache-Control": "private, no-cache"}
     return HttpResponse(content_type=content_type, headers=marked)
+
+
+def original(asset: Asset) -> HttpResponse:
+    return stored(files.original(asset), "application/octet-stream", saved_as(asset.base_name))
 
 
 def streamed(pieces: Iterable[bytes], content_type: str, name: str) -> HttpResponseBase:

@@ -2,14 +2,14 @@
 
 import hashlib
 import io
-import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol, cast
 
 from django.conf import settings
 
+from webapp.assets import incoming
 from webapp.assets.disk import Disk
 from webapp.engine.errors import Readable
 
@@ -32,13 +32,6 @@ def _place() -> _Place:
     return Bucket.at(settings.STORAGE_URL)
 
 
-@contextmanager
-def scratch() -> Iterator[Path]:
-    """A name for a file that is being made. It is gone after the block."""
-    with tempfile.TemporaryDirectory(dir=settings.INCOMING_DIR) as folder:
-        yield Path(folder, "file")
-
-
 def file(name: str) -> Readable:
     """Opening it raises FileNotFoundError if it is missing. Only the parts that are read are fetched."""
     return _place().file(name)
@@ -59,7 +52,7 @@ def exists(name: str) -> bool:
 
 
 def write(name: str, content: bytes) -> None:
-    with scratch() as made:
+    with incoming.scratch() as made:
         made.write_bytes(content)
         put(name, made)
 

@@ -13,6 +13,7 @@ from django.http.request import split_domain_port
 from filelock import FileLock
 
 from webapp.engine.paths import FRONT_END, data_folder
+from webapp.engine.selection import LONGEST_SPAN_SECONDS
 
 env = environ.Env()
 env.prefix = "TEXTSIFT_"
@@ -61,7 +62,8 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *map(str.strip, env.list("AL
 MAX_UPLOAD_BYTES = (_number("MAX_UPLOAD_MB", 1) or 20_000) * 10**6
 TEAM_QUOTA_MB = _number("TEAM_QUOTA_MB", 0)
 KEEP_RUNS_DAYS = _number("KEEP_RUNS_DAYS", 0)
-SPAN_SECONDS = _number("SPAN_SECONDS", 1) or 180
+SPAN_SECONDS = _number("SPAN_SECONDS", 1) or LONGEST_SPAN_SECONDS
+LEASE_SECONDS = _number("LEASE_SECONDS", 1) or 12  # a job whose worker is silent for so long goes to another
 METRICS_TOKEN = _text("METRICS_TOKEN")
 STORAGE_URL = _url("STORAGE_URL", "s3")
 BROKER_URL = _url("BROKER_URL", "redis", "rediss")
@@ -76,7 +78,8 @@ if PUBLIC_URL:
 if PUBLIC_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-    SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = urlsplit(PUBLIC_URL).netloc, ["^healthz$", "^metrics$"]
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
     SECURE_HSTS_SECONDS = 180 * 24 * 3600
 SILENCED_SYSTEM_CHECKS = ["security.W021"]  # browsers' preload list is for whole domains, and for their owners to join
 
@@ -119,7 +122,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "webapp.pages.middleware.stale.LoginRequired",
-    "webapp.pages.middleware.resubmission.Once",
+    "webapp.pages.middleware.resubmission.Deduplicate",
     "django.contrib.messages.middleware.MessageMiddleware",
     "webapp.pages.middleware.stale.without_dead_ends",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from webapp.config.threads import ONE_CORE
 from webapp.jobs import recovery
 from webapp.jobs.models import Queue
-from webapp.jobs.ticker import Ticker
+from webapp.jobs.periodic import Periodic
 from webapp.operations import cleaning
 
 logger = logging.getLogger(__name__)
@@ -39,8 +39,8 @@ def workers(readers: int, trainers: int) -> Iterator[None]:
                 _end(process, crashed=True)
 
     try:
-        Ticker(cleaning.routine, _CLEAN_SECONDS, at_once=True).start()  # it is not waited for
-        with Ticker(replace_the_dead, _WATCH_SECONDS):
+        Periodic(cleaning.routine, _CLEAN_SECONDS, at_once=True).start()  # it is not waited for
+        with Periodic(replace_the_dead, _WATCH_SECONDS):
             yield
     finally:
         for process in processes:

@@ -16,7 +16,7 @@ from webapp.engine.errors import InternalError, UnreadableFile, blaming_no_file
 from webapp.engine.export.formats import FORMATS
 from webapp.engine.results import FileFailure, FileResult
 from webapp.engine.runners import batch
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.engine.training.progress import Monitor
 from webapp.engine.zoo import presets, pretrained
 
@@ -26,8 +26,8 @@ _REDRAW_SECONDS = 0.1  # between updates of the progress bar, so that drawing it
 
 def choose_preset(name: str) -> presets.Preset:
     """Fetches the pretrained models if they are wanted. Raises ModelFileError, or Unavailable unless `auto`."""
-    if name in ("classic", "builtin"):
-        return presets.classic() if name == "classic" else presets.builtin()
+    if name in presets.IN_THE_PACKAGE:
+        return presets.IN_THE_PACKAGE[name]()
     bar = Progress(
         BarColumn(), TaskProgressColumn(), console=_console, transient=True, disable=not _console.is_terminal
     )
@@ -77,7 +77,7 @@ def print_readings(
     preset: presets.Preset,
     format_name: str,
     roles: Collection[str],
-    limits: Limits,
+    selection: Selection,
     folder: Path | None = None,
 ) -> bool:
     """Read each file in turn, and print it or save it in `folder`. False if any failed. Raises ModelFileError."""
@@ -125,7 +125,7 @@ def print_readings(
         sys.stdout.writelines(output.render(result, roles))
 
     all_read = True
-    results = batch.read_files(inputs, preset, advance, limits)
+    results = batch.read_files(inputs, preset, advance, selection)
     with bar, closing(results):
         sys.stdout.write("" if out_dir else output.header)
         for result in results:

@@ -20,7 +20,7 @@ def main(queue: str) -> None:
     django.setup()
     from webapp.config.celery import app
     from webapp.jobs import recovery
-    from webapp.jobs.ticker import Ticker
+    from webapp.jobs.periodic import Periodic
 
     name = recovery.worker_name(os.getpid())
     worker: Any = app.Worker(
@@ -41,7 +41,7 @@ def main(queue: str) -> None:
 
     threading.Thread(target=_end_with_the_supervisor, daemon=True).start()
     keep_house()
-    with Ticker(keep_house, recovery.BEAT_SECONDS), Ticker(check_pool, _POOL_CHECK_SECONDS):
+    with Periodic(keep_house, recovery.BEAT_SECONDS), Periodic(check_pool, _POOL_CHECK_SECONDS):
         worker.start()
 
 

@@ -10,19 +10,17 @@ from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import Count, F, QuerySet, RestrictedError
 from django.db.models.deletion import Collector
-from django.http import HttpResponseBase
 
 from webapp.accounts import audit, batches, locks
 from webapp.accounts.models import Membership
-from webapp.assets import sending, store
+from webapp.assets import store
 from webapp.datasets.models import Dataset, DatasetVersion, Sample
-from webapp.engine.datasets import exporting
 from webapp.engine.datasets import sample as engine
 from webapp.engine.datasets.sample import LINES, DatasetError
 from webapp.jobs import queue
 from webapp.jobs.models import ACTIVE, Job
 
-_AT_ONCE = 500  # samples
+_AT_ONCE = 500  # samples that are held in memory with their pictures
 _IS_KEPT = "A model version or a study was made from this dataset, so it is kept."
 
 
@@ -35,7 +33,7 @@ def create(by: Membership, name: str, kind: str) -> Dataset:
 def delete(dataset: Dataset, by: Membership) -> None:
     step = partial(locks.turn, dataset.team_id)
     with step():
-        try:  # a rehearsal, so that no sample is deleted from a dataset that must be kept
+        try:  # a dry run, so that no sample is deleted from a dataset that must be kept
             Collector(DEFAULT_DB_ALIAS).collect(list(dataset.versions.all()))
         except RestrictedError as error:
             raise DatasetError(_IS_KEPT) from error
@@ -109,12 +107,6 @@ def copies(dataset: Dataset) -> Iterator[engine.Sample]:
     for first in range(0, len(keys), _AT_ONCE):
         batch = Sample.objects.filter(pk__in=keys[first : first + _AT_ONCE]).order_by("serial")
         yield from (sample.copy() for sample in batch if sample.is_present)
-
-
-def export(dataset: Dataset, format_name: str, by: Membership) -> HttpResponseBase:
-    audit.record(by, "exported the dataset", dataset)
-    pieces = exporting.archive(copies(dataset), dataset.kind, format_name)
-    return sending.streamed(pieces, "application/zip", f"{dataset} ({format_name}).zip")
 
 
 def cache(version: DatasetVersion) -> Path:

@@ -26,7 +26,7 @@ from webapp.jobs.models import Queue, State
 
 TASK = "textsift.fill_dataset"
 LONGEST_ALPHABET = 500  # characters; a classifier of lone glyphs can learn no more
-_AT_ONCE = 200  # samples
+_AT_ONCE = 200  # samples in one transaction; each holds its picture
 
 Tick = Callable[[float], None]
 Reviewed = Callable[[Team, str, Tick], Iterator[engine.Sample]]  # for a kind of dataset
@@ -50,6 +50,8 @@ def from_fonts(
     alphabet = "".join(dict.fromkeys(filter(str.isprintable, "".join(alphabet.split()))))
     if not 0 < len(alphabet) <= LONGEST_ALPHABET:
         raise DatasetError(f"Give an alphabet of 1 to {LONGEST_ALPHABET} characters.")
+    if unknown := set(families) - set(rendering.installed_families()):
+        raise DatasetError(f"The server has no font of the family “{min(unknown)[:100]}”.")
     options = {"alphabet": alphabet, "families": list(families), "uploaded": archive is not None}
     return _start(dataset, by, Addition.Way.FONTS, "fonts", options, archive)
 

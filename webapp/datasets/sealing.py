@@ -5,7 +5,7 @@ from pathlib import Path
 
 from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership, User
-from webapp.assets import quotas, store
+from webapp.assets import incoming, quotas, store
 from webapp.datasets import curating
 from webapp.datasets.models import Dataset, DatasetVersion, Sealing
 from webapp.engine.datasets import sealed
@@ -39,7 +39,7 @@ def seal(dataset: Dataset, author: User, tick: Callable[[float], None] = lambda 
             tick(min(done / count, 1))
             yield sample
 
-    with store.scratch() as made:
+    with incoming.scratch() as made:
         sealed.write(made, counted(), dataset.kind)
         quotas.check(dataset.team, made.stat().st_size)
         version = keep(dataset, made, author)

@@ -8,7 +8,7 @@ from webapp.assets.tasks import request_proxy
 from webapp.detections import persistence, sources
 from webapp.detections.models import Page, Run
 from webapp.engine.results import Line, Timing
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.engine.video import pipeline, spans
 from webapp.jobs import parts
 from webapp.jobs.claims import Claim
@@ -22,8 +22,8 @@ def is_saved(run: Run) -> bool:
 def save(claim: Claim, run: Run, unsaved: Sequence[Line], enter: persistence.Enter) -> None:
     claim.report("joining", parts.NEARLY)
     saved, timing = persistence.pieces(run)
-    if run.limits.is_partial and (earlier := _earlier_reading(claim, run, enter)):
-        run.kept_limit_fields = [asdict(limits) for limits in _reached(earlier)]
+    if run.selection.is_partial and (earlier := _earlier_reading(claim, run, enter)):
+        run.kept_limit_fields = [asdict(selection) for selection in _reached(earlier)]
         run.is_mixed = earlier.is_mixed or (earlier.verifier_id, earlier.reader_id) != (run.verifier_id, run.reader_id)
         timing = _together(earlier.timing, timing)
     _save(claim, run, [*saved, *unsaved], timing)
@@ -38,7 +38,7 @@ def finish(claim: Claim, run: Run, enter: persistence.Enter) -> None:
         run.make_current(pipeline.warnings(run.timing))
         if run.timing.lost:  # a browser stops at the damage
             request_proxy(run.asset, claim.job.created_by)
-        elif not run.limits.is_partial:  # some files misstate their length
+        elif not run.selection.is_partial:  # some files misstate their length
             Asset.objects.filter(pk=run.asset_id).update(duration=run.timing.read[1])
 
 
@@ -58,11 +58,11 @@ def _earlier_reading(claim: Claim, run: Run, enter: persistence.Enter) -> Run | 
     return earlier
 
 
-def _reached(run: Run) -> list[Limits]:
+def _reached(run: Run) -> list[Selection]:
     if run.is_current:
-        return run.all_limits
+        return run.all_selections
     read = (timing.read for timing in run.timings)
-    return [Limits(start, end, run.limits.region) for start, end in read if end > start]
+    return [Selection(start, end, run.selection.region) for start, end in read if end > start]
 
 
 def _together(one: Timing, other: Timing) -> Timing:

@@ -16,7 +16,7 @@ from webapp.assets.models import Asset
 from webapp.assets.tasks import request_proxy
 from webapp.detections import persistence, read_document, sources
 from webapp.detections.models import Page, Run
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.jobs import queue
 from webapp.jobs.claims import Claim
 from webapp.jobs.models import ACTIVE, Job
@@ -43,19 +43,19 @@ def upload(content: intake.Content, name: str, by: Membership | Team) -> tuple[A
 
     def take_in(asset: Asset) -> None:
         audit.record(by, "uploaded", asset)
-        _start_run(asset, models, user, Limits())
+        _start_run(asset, models, user, Selection())
         if asset.is_video and not asset.browser_type:
             request_proxy(asset, user)
 
     return intake.add(content, (name.replace("\0", "") or "untitled")[-_LONGEST_NAME:], team, user, take_in)
 
 
-def read_again(asset: Asset, by: Membership, preset: str, limits: Limits) -> Run:
+def read_again(asset: Asset, by: Membership, preset: str, selection: Selection) -> Run:
     """Raises PresetUnavailable."""
     models = activation.models_for(by.team, preset)
     with locks.turn(asset.team_id):
         audit.record(by, f"had the {models.preset} models read", asset)
-        return _start_run(asset, models, by.user, limits if asset.is_video else Limits())
+        return _start_run(asset, models, by.user, selection if asset.is_video else Selection())
 
 
 def read_otherwise(team: Team, models: Models) -> QuerySet[Asset]:
@@ -89,10 +89,10 @@ def read_all_turn(claim: Claim) -> None:
         pass
 
 
-def _wanted_part(asset: Asset) -> Limits:
+def _wanted_part(asset: Asset) -> Selection:
     """The whole, unless one part of a video is all that was ever read."""
     read = sources.run_of(asset) if asset.is_video else None
-    return read.limits if read and len(read.all_limits) == 1 else Limits()
+    return read.selection if read and len(read.all_selections) == 1 else Selection()
 
 
 def delete(asset: Asset, by: Membership) -> None:
@@ -118,16 +118,16 @@ def delete(asset: Asset, by: Membership) -> None:
         queue.announce(asset.team_id)
 
 
-def _start_run(asset: Asset, models: Models, by: User | None, limits: Limits) -> Run:
+def _start_run(asset: Asset, models: Models, by: User | None, selection: Selection) -> Run:
     """It takes the place of a reading that is under way, unless that is of another part. Then it waits for that."""
     earlier, after = Job.objects.filter(run__asset=asset), None
     for run in asset.runs.filter(job__state__in=ACTIVE).select_related("job").defer("place").order_by("created_at"):
-        if not run.limits.is_partial or limits.covers(run.limits):
+        if not run.selection.is_partial or selection.covers(run.selection):
             queue.cancel(run.job)
         else:
             after = run.job
     earlier.filter(is_replaced=False).update(is_replaced=True, revision=F("revision") + 1)
     job = queue.enqueue(read_document.TASK, asset.name, asset.team, by, is_long=asset.is_video, after=after)
     return Run.objects.create(
-        asset=asset, job=job, limit_fields=asdict(limits) if asset.is_video else {}, **vars(models)
+        asset=asset, job=job, limit_fields=asdict(selection) if asset.is_video else {}, **vars(models)
     )

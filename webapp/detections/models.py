@@ -7,7 +7,7 @@ from django.db import models
 from webapp.accounts.models import Record
 from webapp.assets.models import Asset
 from webapp.engine.results import Timing
-from webapp.engine.selection import WHOLE, Limits
+from webapp.engine.selection import WHOLE, Selection
 from webapp.engine.video import spans
 from webapp.engine.zoo import presets
 from webapp.jobs.models import Job, State
@@ -56,13 +56,13 @@ class Run(Record):
         self.save()
 
     @property
-    def limits(self) -> Limits:
-        return _limits(self.limit_fields)
+    def selection(self) -> Selection:
+        return _selection(self.limit_fields)
 
     @property
-    def all_limits(self) -> list[Limits]:
+    def all_selections(self) -> list[Selection]:
         """Its own, and those of the readings whose lines it kept."""
-        return list(dict.fromkeys(map(_limits, [*self.kept_limit_fields, self.limit_fields])))
+        return list(dict.fromkeys(map(_selection, [*self.kept_limit_fields, self.limit_fields])))
 
     @property
     def timings(self) -> list[Timing]:
@@ -74,11 +74,11 @@ class Run(Record):
         """Its models, and the part that it reads."""
         own = [version.title for version in (self.verifier, self.reader) if version.team_id]
         names = f"{self.preset}, with {' and '.join(own)}" if own else self.preset
-        return f"{names}; {self.limits}" if self.limits.is_partial else names
+        return f"{names}; {self.selection}" if self.selection.is_partial else names
 
     @property
     def timing(self) -> Timing:
-        return _timing(self.timing_fields, self.limits.start)
+        return _timing(self.timing_fields, self.selection.start)
 
     @property
     def state(self) -> str:
@@ -109,16 +109,16 @@ class Span(Record):
         return f"Span {self.number}"
 
     @property
-    def bounds(self) -> spans.Span:
-        return spans.Span.from_dict(self.bound_fields)
+    def bounds(self) -> spans.SpanBounds:
+        return spans.SpanBounds.from_dict(self.bound_fields)
 
     @property
     def timing(self) -> Timing:
         return _timing(self.timing_fields, self.bounds.start)
 
 
-def _limits(fields: dict[str, Any]) -> Limits:
-    return Limits(**{**fields, "region": tuple(fields.get("region", WHOLE))})
+def _selection(fields: dict[str, Any]) -> Selection:
+    return Selection(**{**fields, "region": tuple(fields.get("region", WHOLE))})
 
 
 def _timing(fields: dict[str, Any] | None, start: float) -> Timing:

@@ -49,7 +49,7 @@ def pieces(run: Run) -> tuple[list[results.Line], results.Timing]:
         for page in run.pages.filter(stage=Page.Stage.PIECES)
     }
     watched = [
-        spans.Watched(span.bounds, found.get(span.number, []), span.timing, span.ran_out)
+        spans.SpanResult(span.bounds, found.get(span.number, []), span.timing, span.ran_out)
         for span in run.spans.defer("place")
     ]
     return spans.join(watched) if watched else (found.get(1, []), run.timing)

@@ -40,7 +40,7 @@ def _read(claim: Claim, run: Run, preset: Callable[[], Preset]) -> list[Line] | 
     if not run.spans.exists():
         video = _open(run)
         if run.place or not _hand_out(claim, run, video):
-            work = pipeline.Reading(video, preset(), run.limits, spare_cores(), run.place)
+            work = pipeline.SpanReader(video, preset(), run.selection, spare_cores(), run.place)
             found = _watch(claim, run, run, work)
             run.timing_fields = asdict(work.timing)
             return found
@@ -52,7 +52,7 @@ def take_span_turn(claim: Claim, run: Run, span: Span, preset: Preset) -> None:
     if run.spans.filter(number__lt=span.number, ran_out=True).exists():  # the file is shorter than it says
         with claim.last_step():
             return
-    work = pipeline.Reading(_open(run), preset, run.limits, spare_cores(), span.place, span.bounds)
+    work = pipeline.SpanReader(_open(run), preset, run.selection, spare_cores(), span.place, span.bounds)
     if (found := _watch(claim, run, span, work)) is not None:
         with claim.last_step():
             persistence.add_pieces(run, span.number, found)
@@ -66,7 +66,7 @@ def _open(run: Run) -> Video:
 
 def _hand_out(claim: Claim, run: Run, video: Video) -> bool:
     """False if the video is too short for that."""
-    plan = spans.plan(video, run.limits, settings.SPAN_SECONDS, lambda: claim.report("indexing", 0))
+    plan = spans.plan(video, run.selection, settings.SPAN_SECONDS, lambda: claim.report("indexing", 0))
     if len(plan) == 1:
         return False
     with claim.step(0):
@@ -78,7 +78,7 @@ def _hand_out(claim: Claim, run: Run, video: Video) -> bool:
     return True
 
 
-def _watch(claim: Claim, run: Run, row: Run | Span, work: pipeline.Reading) -> list[Line] | None:
+def _watch(claim: Claim, run: Run, row: Run | Span, work: pipeline.SpanReader) -> list[Line] | None:
     """The lines that are not saved yet, or None if the turn ended first. `row` keeps the place."""
     found: list[Line] = []
     saved_at = time.monotonic()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 Polygon = list[list[float]]  # four corners, clockwise from the text's top left
-Span = tuple[float, float]  # a start and an end, in seconds from a video's first frame
+Interval = tuple[float, float]  # a start and an end, in seconds from a video's first frame
 
 ROLES = ("subtitle", "caption", "ticker", "credits", "logo", "scene")
 
@@ -70,8 +70,8 @@ class PageResult:
 class Timing:
     """The span of a video that was read, and the spans in it that could not be decoded."""
 
-    read: Span
-    lost: tuple[Span, ...] = ()
+    read: Interval
+    lost: tuple[Interval, ...] = ()
 
 
 @dataclass(frozen=True)

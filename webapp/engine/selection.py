@@ -6,22 +6,23 @@ from dataclasses import dataclass, replace
 
 from webapp.engine import timecodes
 
-Region = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the picture
-WHOLE: Region = (0, 0, 1, 1)
+RelativeRect = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the picture
+WHOLE: RelativeRect = (0, 0, 1, 1)
 
+LONGEST_SPAN_SECONDS = 180  # longer spans are shared less evenly among workers, and shorter ones overlap more
 _LEAST_SIDE = 0.02  # the share of the picture's width or height below which a region can hold no line
 
 
 @dataclass(frozen=True)
-class Limits:
+class Selection:
     """Raises ValueError if they leave nothing."""
 
     start: float = 0.0
     end: float | None = None
-    region: Region = WHOLE
+    region: RelativeRect = WHOLE
 
     @classmethod
-    def in_percent(cls, start: float, end: float | None, region: Sequence[float]) -> "Limits":
+    def in_percent(cls, start: float, end: float | None, region: Sequence[float]) -> "Selection":
         left, top, right, bottom = (side / 100 for side in region)
         return cls(start, end, (left, top, right, bottom))
 
@@ -31,12 +32,12 @@ class Limits:
 
     @property
     def is_partial(self) -> bool:
-        return self != Limits()
+        return self != Selection()
 
     @classmethod
-    def outermost(cls, parts: Iterable["Limits"], duration: float | None) -> list["Limits"]:
+    def outermost(cls, parts: Iterable["Selection"], duration: float | None) -> list["Selection"]:
         """What these cover together, in as few parts as can say it."""
-        joined: list[Limits] = []
+        joined: list[Selection] = []
         for part in sorted(parts, key=lambda part: (part.region, part.start)):
             last = joined[-1] if joined else None
             if last and last.region == part.region and part.start <= (last.end or math.inf):
@@ -45,7 +46,7 @@ class Limits:
             joined.append(replace(part, end=None) if duration and (part.end or 0) >= duration > part.start else part)
         return [part for part in joined if not any(other != part and other.covers(part) for other in joined)]
 
-    def covers(self, other: "Limits") -> bool:
+    def covers(self, other: "Selection") -> bool:
         starts = zip((self.start, *self.region[:2]), (other.start, *other.region[:2]), strict=True)
         ends = zip((self.end or math.inf, *self.region[2:]), (other.end or math.inf, *other.region[2:]), strict=True)
         return all(own <= theirs for own, theirs in starts) and all(own >= theirs for own, theirs in ends)

@@ -4,9 +4,10 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from celery.exceptions import SoftTimeLimitExceeded
+from django.conf import settings
 from django.db import OperationalError, transaction
 from django.utils import timezone
 
@@ -14,17 +15,16 @@ from webapp.accounts import locks
 from webapp.jobs import fairness, parts, queue
 from webapp.jobs.models import SAVING, Job, State
 from webapp.jobs.outages import StoreUnreachable, is_disk_full
-from webapp.jobs.ticker import Ticker
+from webapp.jobs.periodic import Periodic
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=12)
 TURN_SECONDS = 10  # a longer job then goes to the back of the queue, so that short ones get through
 # A long job resumes at some cost, so its turn ends only for cause: a short job waits, a long one does, or time is up.
 LONG_TURN_SECONDS = (1.0, 30.0, 300.0)
 SOFT_LIMIT_SECONDS = 600  # a turn that takes this long fails its job
 HARD_LIMIT_SECONDS = 630  # and one that does not heed that is killed
-_RENEW_SECONDS = 3
+_RENEWALS = 4  # in the time of one lease, so that a few may be late
 _REPORT_SECONDS = 0.25  # between two writes of progress, and so until a cancellation is noticed
 _PACE_SECONDS = 2  # of work, before which the time that is left is not estimated
 _OWN_FAULT = "Textsift failed, through a fault of its own. Retry the job. The server's log has the details."
@@ -105,7 +105,7 @@ class Claim:
         return (now - since) / (progress - before)
 
     def renew(self) -> None:
-        Job.objects.filter(pk=self.job.pk, **self.held).update(lease_until=timezone.now() + LEASE)
+        Job.objects.filter(pk=self.job.pk, **self.held).update(lease_until=_lease_end())
 
     def _change(self, **fields: object) -> None:
         if not queue.change(self.job, self.held, **fields):
@@ -118,7 +118,7 @@ def claim(job: Job, worker: str) -> Claim | None:
     job.attempt += 1
     now = timezone.now()
     fields = {"state": State.RUNNING, "attempt": job.attempt, "worker": worker, "claimed_at": now}
-    return Claim(job) if queue.change(job, expected, lease_until=now + LEASE, **fields) else None
+    return Claim(job) if queue.change(job, expected, lease_until=_lease_end(), **fields) else None
 
 
 def claim_next(queue_name: str, worker: str) -> Claim | None:
@@ -132,7 +132,7 @@ def claim_next(queue_name: str, worker: str) -> Claim | None:
 def perform(held: Claim, work: Callable[[Claim], None]) -> None:
     """Give the job one turn. If `work` returns without taking the last step, the job is queued again."""
     job, started = held.job, time.monotonic()
-    with Ticker(held.renew, _RENEW_SECONDS):
+    with Periodic(held.renew, settings.LEASE_SECONDS / _RENEWALS):
         try:
             work(held)
         except Superseded:
@@ -154,3 +154,7 @@ def perform(held: Claim, work: Callable[[Claim], None]) -> None:
                 parts.step_back(job)
             seconds = time.monotonic() - started
             logger.info("Job %s (%s) of team %s %s, after %.1f s", job.pk, job.task, job.team_id, held.outcome, seconds)
+
+
+def _lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)

@@ -4,6 +4,7 @@ import logging
 import socket
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -13,10 +14,10 @@ from webapp.jobs.models import ACTIVE, Job, Queue, State, Worker
 
 logger = logging.getLogger(__name__)
 
-BEAT_SECONDS = 2  # between a worker's signs of life, and between its sweeps
+BEAT_SECONDS = settings.LEASE_SECONDS / 6  # between a worker's signs of life, and between its sweeps
 MOST_INTERRUPTIONS = 5  # at one place, after which the file is taken to be what kills the workers
-_SILENCE = timedelta(seconds=10)  # after which a worker counts as dead
-_IDLE = timedelta(seconds=5)  # a waiting job that free workers ignore this long has lost its message
+_SILENCE = timedelta(seconds=5 * BEAT_SECONDS)  # after which a worker counts as dead
+_IDLE = timedelta(seconds=2.5 * BEAT_SECONDS)  # a waiting job that free workers ignore this long has lost its message
 _RESEND_AT_ONCE = 500  # messages, so that a long backlog does not flood the broker
 
 

@@ -19,7 +19,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from webapp.accounts.models import Team, User
-from webapp.assets import store
+from webapp.assets import incoming, store
 from webapp.engine.errors import Invalid
 from webapp.jobs import queue
 from webapp.jobs.models import Job
@@ -55,7 +55,7 @@ def _fill(archive: zipfile.ZipFile, tick: Tick) -> tuple[int, list[str]]:
     digests: dict[str, str] = {}
     missed: set[str] = set()
     while True:
-        with store.scratch() as rows:
+        with incoming.scratch() as rows:
             databases.snapshot(rows)
             with databases.attached(rows):
                 wanted = {file.name: file for file in inventory.named(databases.FILE)}
@@ -94,7 +94,7 @@ def _add(archive: zipfile.ZipFile, name: str) -> str:
 def restore(path: Path, tick: Tick = lambda: None) -> int:
     """Into an installation with no accounts. Gives the number of files. If it raises Refused, no row has changed."""
     _require_empty()
-    with _opened(path) as archive, store.scratch() as rows:
+    with _opened(path) as archive, incoming.scratch() as rows:
         manifest = json.loads(archive.read(_MANIFEST))
         if manifest["format"] > FORMAT_VERSION:
             raise Refused(f"{path} was written by a newer Textsift ({manifest['textsift']}). Upgrade first.")
@@ -129,7 +129,7 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
 def _restore_file(archive: zipfile.ZipFile, name: str, digest: str) -> None:
     if name.startswith("/") or ".." in PurePosixPath(name).parts:
         raise Invalid(f"it names a file outside the store, {name!r}")
-    with store.scratch() as made:
+    with incoming.scratch() as made:
         _extract(archive, f"{_FILES}/{name}", made)
         if store.checksum(made) != digest:
             raise Invalid(f"{name} has the wrong checksum")

@@ -44,14 +44,14 @@ def check(*, checksums: bool, tick: Callable[[], None] = lambda: None) -> Report
 def _fault(file: inventory.Named, checksums: bool) -> str:
     try:
         if (size := store.size(file.name)) is None:
-            return "is missing" * file.is_needed
+            return "is missing" if file.is_needed else ""
         if size == 0 or file.size not in (0, size):
             return f"has the wrong size: {size:,} bytes"
-        return "has the wrong checksum" * bool(
-            checksums and file.sha256 and store.checksum(store.file(file.name)) != file.sha256
-        )
+        if checksums and file.sha256 and store.checksum(store.file(file.name)) != file.sha256:
+            return "has the wrong checksum"
     except OSError as error:
         return f"cannot be read: {error.strerror}"
+    return ""
 
 
 def _row_faults() -> Iterator[str]:

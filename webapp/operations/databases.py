@@ -13,7 +13,7 @@ from django.db.models import Model
 from webapp.operations import upgrading
 
 FILE = "file"  # the alias
-_AT_ONCE = 500  # rows
+_AT_ONCE = 500  # rows that are held in memory; a sample's row holds a picture
 _OF_THIS_SITE_ALONE = (
     "sessions.Session",
     "jobs.Worker",

@@ -5,8 +5,8 @@ from django.http import QueryDict
 
 from webapp.accounts.models import Role, User
 from webapp.engine import timecodes
-from webapp.engine.selection import Limits
-from webapp.registry.models import PRESETS
+from webapp.engine.selection import Selection
+from webapp.engine.zoo.names import PRESETS
 
 PASSWORD_RULES = "At least 8 characters. Not a common password, not only digits, and not like your name."
 _EMAIL_HELP = "Optional. It is used only to send you a link if you forget your password."
@@ -61,7 +61,7 @@ class TimeField(forms.Field):
 
 
 class ReadingForm(forms.Form):
-    """How to read an asset again. The limits are for videos, and a field that is left empty sets none."""
+    """How to read an asset again. The selection is for videos, and a field that is left empty sets none."""
 
     models = forms.ChoiceField(choices=[(name, name) for name in PRESETS], required=False)
     start, end = TimeField(required=False), TimeField(required=False)
@@ -77,6 +77,6 @@ class ReadingForm(forms.Form):
             raise forms.ValidationError(f"It ends at {timecodes.clock(self._duration)}, before that start.")
         sides = [given.get(name, whole) for name, whole in (("left", 0), ("top", 0), ("right", 100), ("bottom", 100))]
         try:
-            self.limits = Limits.in_percent(given.get("start", 0.0), given.get("end"), sides)
+            self.selection = Selection.in_percent(given.get("start", 0.0), given.get("end"), sides)
         except ValueError as error:
             raise forms.ValidationError(str(error)) from error

@@ -20,8 +20,8 @@ class PresetUnavailable(Exception):
 
 def preset(name: str = "auto") -> presets.Preset:
     """Call it outside any transaction: it may wait for the download. Raises ModelFileError or PresetUnavailable."""
-    if name in ("classic", "builtin"):
-        return presets.classic() if name == "classic" else presets.builtin()
+    if name in presets.IN_THE_PACKAGE:
+        return presets.IN_THE_PACKAGE[name]()
     attempt = pretrained.attempt()
     if not pretrained.folder() and not (attempt and attempt.failure):  # nothing waits for a retry
         fetch_in_background(insist=False).join(_PATIENCE_SECONDS)

@@ -12,7 +12,6 @@ from webapp.engine.training.settings import Settings
 from webapp.engine.zoo.model_files import label
 from webapp.jobs.models import Job
 
-PRESETS = ("auto", "pretrained", "builtin", "classic")
 _TITLES = {"verifier": "Verifier", "glyphs": "Glyph reader", "lines": "Line reader"}
 
 

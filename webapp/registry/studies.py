@@ -6,7 +6,7 @@ from django.db import transaction
 
 from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership
-from webapp.assets import store
+from webapp.assets import incoming, store
 from webapp.datasets import filling
 from webapp.datasets.models import DatasetVersion
 from webapp.engine.datasets import sealed
@@ -89,7 +89,7 @@ def work(claim: Claim) -> None:
 def _render(claim: Claim, study: Study, monitor: Monitor) -> DatasetVersion:
     kind = STUDIES[study.name].kind
     monitor.begin("rendering", 0, 0.001)
-    with store.scratch() as made:
+    with incoming.scratch() as made:
         sealed.write(made, synthetic_data.samples(study.name, monitor), kind)
         version = filling.adopt(claim, made, f"Rendered {kind}", kind, study.author)
     with claim.step(0, resumable=False):

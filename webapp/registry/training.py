@@ -63,7 +63,7 @@ def monitor_for(claim: Claim, save: Callable[[Monitor], object]) -> Monitor:
 
 def work(claim: Claim) -> None:
     from webapp.engine.training import trainer  # only a trainer has need of scikit-learn
-    from webapp.engine.training.context import Lesson
+    from webapp.engine.training.context import TrainingContext
 
     training = Training.objects.select_related("dataset_version__dataset", "base", "author").get(job=claim.job)
     row, version, settings = (
@@ -77,7 +77,7 @@ def work(claim: Claim) -> None:
     base = versions.load(training.base.source)
     try:
         with store.on_disk(version.file) as path, sealed.opened(path) as samples:
-            trained = trainer.train(Lesson(samples, settings, base, monitor, curating.cache(version)))
+            trained = trainer.train(TrainingContext(samples, settings, base, monitor, curating.cache(version)))
     except DatasetError as error:
         raise JobFailed(str(error)) from error
     fields = {"notes": training.notes, "dataset_version": version, "summary": trained.summary, "report": trained.report}

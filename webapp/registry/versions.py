@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django.http import HttpResponse
 
 from webapp.accounts import audit, locks
 from webapp.accounts.models import Membership, Team, User
-from webapp.assets import quotas, store
+from webapp.assets import quotas, sending, store
 from webapp.engine.errors import Readable, UnreadableFile
 from webapp.engine.runners import sandbox
 from webapp.engine.training import upload_checks
@@ -68,3 +69,7 @@ def upload(by: Membership, path: Path, name: str, notes: str = "") -> ModelVersi
 def load(source: Readable) -> ModelFile:
     """A version's file, which never changes."""
     return ModelFile.read(source)
+
+
+def download(version: ModelVersion) -> HttpResponse:
+    return sending.stored(version.file, "application/zip", sending.saved_as(f"{version.title}.zip"))

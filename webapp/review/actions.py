@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from webapp.accounts.models import Membership
 from webapp.assets.models import Asset
 from webapp.review import pictures
-from webapp.review.changes import Box, Change, Seen, Time
+from webapp.review.changes import Change, Quad, Seen, Time
 from webapp.review.models import Entry
 from webapp.review.revising import Action, Refused, Repeated
 
@@ -46,7 +46,7 @@ class _OnAPage(_Request):
 
 class Draw(_OnAPage):
     kind: Literal["draw"]
-    polygon: Box
+    polygon: Quad
     time: Time = 0
 
 

@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BaseModel, Field, StrictInt
 from webapp.engine.export.xml_formats import printable
 from webapp.engine.results import ROLES
 
-LONGEST_TEXT = 2000  # characters
+LONGEST_TEXT = 2000  # characters; several times the longest line that a reader gives
 _SETTABLE = ("text", "role", "polygon", "start", "end")
-_LEAST_AREA = 9  # pixels
+_LEAST_AREA = 9  # pixels; a smaller box is a slip of the mouse
 
 
 def _one_line(text: str) -> str:
@@ -36,7 +36,7 @@ def _a_role(role: str) -> str:
 Pixel = Annotated[float, Field(ge=-1e6, le=1e6)]
 Time = Annotated[float, Field(ge=0, le=1e6), AfterValidator(lambda time: round(time, 3))]
 Text = Annotated[str, Field(max_length=LONGEST_TEXT), AfterValidator(_one_line)]
-Box = Annotated[list[tuple[Pixel, Pixel]], Field(min_length=4, max_length=4), AfterValidator(_a_box)]
+Quad = Annotated[list[tuple[Pixel, Pixel]], Field(min_length=4, max_length=4), AfterValidator(_a_box)]
 
 
 class Seen(BaseModel):
@@ -52,7 +52,7 @@ class Change(Seen):
     verdict: Literal["accept", "reject", "correct"] | None = None
     text: Text | None = None
     role: Annotated[str, AfterValidator(_a_role)] | None = None
-    polygon: Box | None = None
+    polygon: Quad | None = None
     start: Time | None = None
     end: Time | None = None
 

@@ -13,7 +13,7 @@ from webapp.accounts import batches
 from webapp.detections import persistence
 from webapp.detections.models import Line, Page, Run
 from webapp.engine import results
-from webapp.engine.geometry.matching import Places
+from webapp.engine.geometry.matching import LineIndex
 from webapp.engine.video import splicing
 from webapp.jobs.claims import Claim
 from webapp.review import entries
@@ -74,14 +74,14 @@ def _plan(page: Page) -> list[_Swap]:
         if not row.rejected or asset.is_video or row.position < entries.NEAR_MISSES
     }
     kept: dict[Entry, results.Line] = {}
-    if run.limits.is_partial:
+    if run.selection.is_partial:
         kept, found = _spliced(run, owned, earlier, found)
         earlier = [entry for entry in earlier if entry not in kept]
 
     claims = _Claims(owned, histories, [line for entry, line in kept.items() if entry.is_shown])
     swaps = list(_replacements(page, found, earlier, claims, histories))
     swaps += [_Swap(entry, _like(entry, line)) for entry, line in kept.items() if line != place(entry)]
-    movable = [entry for entry in owned if not (run.limits.is_partial and entry.pk)]
+    movable = [entry for entry in owned if not (run.selection.is_partial and entry.pk)]
     swaps += _placed_in_order(movable, found, [swap.new for swap in swaps if swap.new and swap.new.is_shown])
     # If a later job takes over half-way, each moment of a video has its old lines or its new ones.
     needed = (swap for swap in swaps if not (swap.old and swap.new and swap.old.wording() == swap.new.wording()))
@@ -92,12 +92,12 @@ def _spliced(
     run: Run, owned: Sequence[Entry], earlier: Sequence[Entry], found: dict[Line, results.Line]
 ) -> tuple[dict[Entry, results.Line], dict[Line, results.Line]]:
     """The unreviewed entries that stay around a part of a video, and the run's lines as they fit between those."""
-    limits, size = run.limits, run.asset.frame_size
+    selection, size = run.selection, run.asset.frame_size
     shown, rows = [entry for entry in (*earlier, *owned) if entry.is_shown], [row for row in found if not row.rejected]
     fixed = {index for index, entry in enumerate(shown) if entry.is_owned}
-    result = splicing.splice([place(entry) for entry in shown], [found[row] for row in rows], limits, size, fixed)
+    result = splicing.splice([place(entry) for entry in shown], [found[row] for row in rows], selection, size, fixed)
     misses = {entry: place(entry) for entry in earlier if not entry.is_shown}
-    kept = {entry: line for entry, line in misses.items() if not splicing.lies_in(line, limits, size)}
+    kept = {entry: line for entry, line in misses.items() if not splicing.lies_in(line, selection, size)}
     kept |= {shown[index]: line for index, line in result.kept.items()}
     rejected = {row: line for row, line in found.items() if row.rejected}
     return kept, {rows[index]: line for index, line in result.added.items()} | rejected
@@ -119,8 +119,8 @@ class _Claims:
                 held.append(place(entry))
             if machine and (entry.is_shown or machine.state != State.MISSED):  # a near miss may lie over anything
                 held.append(place(machine))
-        self.taken = Places(held, loose)
-        self.dismissed = Places([place(entry) for entry in owned if not entry.is_shown])
+        self.taken = LineIndex(held, loose)
+        self.dismissed = LineIndex([place(entry) for entry in owned if not entry.is_shown])
 
 
 def _replacements(
@@ -131,7 +131,7 @@ def _replacements(
     histories: dict[UUID, list[Revision]],
 ) -> Iterator[_Swap]:
     """An unreviewed line keeps its id, for whoever has it on screen, and its revision if it reads the same."""
-    asset, places, unmatched = page.run.asset, Places([place(entry) for entry in earlier]), dict(enumerate(earlier))
+    asset, places, unmatched = page.run.asset, LineIndex([place(entry) for entry in earlier]), dict(enumerate(earlier))
     for row, whole in found.items():
         if row.rejected and claims.dismissed.twin(whole) is not None:
             continue
@@ -155,7 +155,7 @@ def _replacements(
 def _placed_in_order(owned: Sequence[Entry], found: dict[Line, results.Line], shown: Sequence[Entry]) -> list[_Swap]:
     """A person's lines, each at the place in the reading order of the run's line that it stands for."""
     rows = [row for row in found if not row.rejected] if owned else []
-    places, swaps = Places([found[row] for row in rows]), []
+    places, swaps = LineIndex([found[row] for row in rows]), []
     for entry in owned:
         positions = [rows[index].position for index, _ in places.meeting(place(entry))]
         moved = _copy(entry)

@@ -47,7 +47,7 @@ def prepared(entry: Entry) -> Entry:
     entry.rank = -confidence - entry.verifier_score if entry.state == State.MISSED else confidence
     is_findable = entry.is_shown and entry.text
     entry.plain, entry.folded = (
-        f" {form(entry.text)} " if is_findable else "" for form in (search_keys.plain, search_keys.folded)
+        f" {form(entry.text)} " if is_findable else "" for form in (search_keys.exact_key, search_keys.fuzzy_key)
     )
     return entry
 

@@ -6,8 +6,10 @@ from functools import partial
 from itertools import chain
 from pathlib import PurePosixPath
 
+from django.http import HttpResponseBase
+
 from webapp.accounts import locks
-from webapp.assets import files, store
+from webapp.assets import files, incoming, sending, store
 from webapp.assets.models import Asset
 from webapp.detections import sources
 from webapp.engine.errors import UnreadableFile
@@ -27,11 +29,28 @@ _sandbox = Sandbox(2, 3600)  # of its own, so that a long book holds up no crop
 File = tuple[str, Iterable[bytes]]  # a name, and the pieces of the content
 
 
+class NothingToExport(Exception):
+    """The message says why."""
+
+
 def suits(asset: Asset, format_name: str) -> bool:
     """Whether something of it has been read, and the format can hold that."""
     needs = FORMATS[format_name].needs if format_name in FORMATS else "picture"
     run = sources.run_of(asset) if needs in ("", "video" if asset.is_video else "picture") else None
     return format_name in TYPES and run is not None and sources.has_text(run)
+
+
+def one_file(asset: Asset, format_name: str, roles: Collection[str], page_number: str | None) -> File:
+    """Raises NothingToExport or UnreadableFile."""
+    for file in files_of(asset, format_name, roles, page_number):
+        return file
+    raise NothingToExport("Nothing has been read that suits this format. Subtitles need a video, and pages a picture.")
+
+
+def download(asset: Asset, format_name: str, roles: Collection[str], page_number: str | None) -> HttpResponseBase:
+    """The same, as a reply."""
+    name, pieces = one_file(asset, format_name, roles, page_number)
+    return sending.streamed(pieces, TYPES[format_name], name)
 
 
 def files_of(
@@ -60,7 +79,7 @@ def files_of(
 def _pdf(asset: Asset, result: FileResult) -> Iterator[bytes]:
     layers = [text_layer.of(page) for page in result.pages]
     locks.let_go()
-    with store.scratch() as out:
+    with incoming.scratch() as out:
         with store.on_disk(files.original(asset)) as original:
             _sandbox.call(searchable.write, original, layers, out)
         with out.open("rb") as file:

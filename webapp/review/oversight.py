@@ -36,8 +36,9 @@ def throughput(team: Team) -> tuple[list[tuple[date, int]], list[tuple[str, int]
     by_day, by_person = Counter[date](), Counter[str]()
     for day, name, count in rows.order_by():
         by_day[day] += count
-        by_person[name] += count * (day in days)
-    return [(day, by_day[day]) for day in days], (+by_person).most_common()
+        if day in days:
+            by_person[name] += count
+    return [(day, by_day[day]) for day in days], by_person.most_common()
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ from webapp.detections import sources
 from webapp.detections.models import Page
 from webapp.engine import results
 from webapp.engine.errors import UnreadableFile
-from webapp.engine.geometry import matching
-from webapp.engine.ocr import line_builder
+from webapp.engine.geometry import matching, quads
 from webapp.engine.runners import sandbox, stills
 from webapp.registry.activation import Models
 
@@ -24,7 +23,7 @@ def of_line(asset: Asset, page: int, line: results.Line, *, surroundings: bool =
 def place_in_a_still(asset: Asset, line: results.Line) -> tuple[results.Polygon, float]:
     """In a video, the middle of the line's time."""
     time = (line.start + min(line.end, asset.duration or line.end)) / 2
-    return line_builder.to_polygon(matching.corners_at(line, time)), time
+    return quads.to_polygon(matching.corners_at(line, time)), time
 
 
 def read_box(asset: Asset, page: int, polygon: results.Polygon, time: float) -> results.Line | None:

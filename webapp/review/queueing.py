@@ -52,7 +52,7 @@ def hand_out(
     others = handouts.filter(until__gt=now).exclude(user=by.user)
     with locks.turn(by.team_id):
         lost = list(others.filter(key__in=held).values_list("key", flat=True))
-        wanted, kept = _in_order(by.team, filters), set(held) - set(lost)
+        wanted, kept = in_order(by.team, filters), set(held) - set(lost)
         free, unseen = wanted.exclude(id__in=others.values("key")), ~Q(id__in=seen)
         lines, theirs = list(_beyond(free, after)[:count]), []
         if count and not lines and not kept:
@@ -79,7 +79,7 @@ def _beyond(lines: QuerySet[Entry], place: Place | None) -> QuerySet[Entry]:
     return lines.filter(Q(rank__gt=place[0]) | Q(serial__gt=place[1]), rank__gte=place[0]) if place else lines
 
 
-def _in_order(team: Team, filters: Filters) -> QuerySet[Entry]:
+def in_order(team: Team, filters: Filters) -> QuerySet[Entry]:
     # Naming the team too would tempt SQLite away from the asset's own index.
     lines = (
         Entry.objects.filter(asset=team.assets.filter(pk=filters.asset).first())

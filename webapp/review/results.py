@@ -12,7 +12,6 @@ from webapp.detections import persistence, sources
 from webapp.engine import results
 from webapp.engine.export.formats import Detail
 from webapp.engine.geometry import quads
-from webapp.engine.ocr import line_builder
 from webapp.review import entries
 from webapp.review.models import CONFIRMED, Entry
 
@@ -68,9 +67,7 @@ def _words(entry: Entry, confidence: float) -> tuple[results.WordBox, ...]:
             for text, (own, polygon) in zip(texts, machine.words, strict=True)
         )
     corners = np.array(entry.polygon)
-    places = (
-        line_builder.to_polygon(quads.stretch(corners, *np.divide(text.span(), len(entry.text)))) for text in texts
-    )
+    places = (quads.to_polygon(quads.stretch(corners, *np.divide(text.span(), len(entry.text)))) for text in texts)
     return tuple(results.WordBox(text[0], confidence, place) for text, place in zip(texts, places, strict=True))
 
 

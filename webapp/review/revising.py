@@ -15,7 +15,6 @@ from webapp.accounts import audit, batches, locks
 from webapp.accounts.models import Membership
 from webapp.assets.models import Asset
 from webapp.engine.geometry import quads
-from webapp.engine.ocr import line_builder
 from webapp.engine.results import Line, Polygon
 from webapp.review import conflicts, entries
 from webapp.review.changes import LONGEST_TEXT, Change, Seen
@@ -101,9 +100,7 @@ class Action:
                 raise Refused("Only lines of one page or video, neither of them rejected, can be merged.")
             corners = np.array([first.polygon, other.polygon])
             polygon = (
-                first.polygon
-                if first.path
-                else line_builder.to_polygon(quads.enclose(corners, quads.axes(corners[0])[0]))
+                first.polygon if first.path else quads.to_polygon(quads.enclose(corners, quads.axes(corners[0])[0]))
             )
             text = first.text if first.text == other.text else f"{first.text} {other.text}".strip()[:LONGEST_TEXT]
             state = first.state if text == first.text else State.PENDING

@@ -28,7 +28,9 @@ Placed = list[tuple[Entry, np.ndarray]]
 
 def judged(team: Team, kind: str) -> QuerySet[Entry]:
     """The lines that give samples of this kind. A ticker or a roll is never all in one frame."""
-    states = [State.ACCEPTED, State.CORRECTED, *[State.REJECTED] * (kind == REGIONS)]
+    states = [State.ACCEPTED, State.CORRECTED]
+    if kind == REGIONS:
+        states.append(State.REJECTED)
     return team.entries.filter(state__in=states, path=[]).select_related("asset")
 
 
@@ -46,7 +48,7 @@ def reviewed(team: Team, kind: str, tick: Tick) -> Iterator[Sample]:
             found += [(first, *region) for region in cropping.regions(picture, texts, ())]
         for entry, corners, label in found:
             is_empty = False
-            yield Sample.cut(picture, corners, label, entry.asset.sha256, _origin(entry))
+            yield Sample.from_picture(picture, corners, label, entry.asset.sha256, _origin(entry))
     if is_empty:
         raise DatasetError("No reviewed line gave a sample. Accept or correct some lines first.")
 
@@ -54,7 +56,7 @@ def reviewed(team: Team, kind: str, tick: Tick) -> Iterator[Sample]:
 def of_entries(chosen: Sequence[Entry], kind: str, tick: Tick) -> Iterator[tuple[Entry, Sample]]:
     for picture, placed in _in_pictures(chosen, tick):
         for entry, corners in placed:
-            yield entry, Sample.cut(picture, corners, _label(entry, kind), entry.asset.sha256, "")
+            yield entry, Sample.from_picture(picture, corners, _label(entry, kind), entry.asset.sha256, "")
 
 
 def _label(entry: Entry, kind: str) -> str:
@@ -63,7 +65,8 @@ def _label(entry: Entry, kind: str) -> str:
 
 def _origin(entry: Entry) -> str:
     (left, top), asset = entry.polygon[0], entry.asset
-    when = f", {timecodes.clock(entry.start)}" if asset.is_video else f", page {entry.page}" * asset.paged
+    page = f", page {entry.page}" if asset.paged else ""
+    when = f", {timecodes.clock(entry.start)}" if asset.is_video else page
     return f"{asset.name}{when}, at {left:.0f}, {top:.0f}"
 
 

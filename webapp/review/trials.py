@@ -15,7 +15,7 @@ from webapp.registry.models import ModelVersion, Trial
 from webapp.review import sampling
 
 TASK = "textsift.trial"
-MOST_LINES = 2000  # the newest
+MOST_LINES = 2000  # the newest; each is read twice, so this bounds the wait
 _AT_ONCE = 100  # lines between two reports of progress
 
 
@@ -64,5 +64,5 @@ def _answers(version: ModelVersion, samples: Sequence[Sample]) -> list[str]:
 
     file = versions.load(version.source)
     if version.kind == "verifier":
-        return [TEXT if chance >= 0.5 else NOT_TEXT for chance in verifiers.chances(file, samples)]
+        return [TEXT if probability >= 0.5 else NOT_TEXT for probability in verifiers.probabilities(file, samples)]
     return [outcome.given for outcome in readers.outcomes(file, samples, range(len(samples)), 1)]

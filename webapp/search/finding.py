@@ -14,7 +14,7 @@ from webapp.engine import search_keys
 from webapp.engine.results import ROLES
 from webapp.review.models import Entry
 
-LONGEST_QUERY = 200  # characters
+LONGEST_QUERY = 200  # characters; a query is matched within one line
 _LAST_SERIAL = 2**62  # above any line's, and within a 64-bit integer
 
 
@@ -41,14 +41,14 @@ class Hit:
 
 
 def find(team: Team, query: Query, count: int, after: int | None = None) -> list[Hit]:
-    plain, folded = _fragment(search_keys.plain(query.text)), _fragment(search_keys.folded(query.text))
+    plain, folded = _fragment(search_keys.exact_key(query.text)), _fragment(search_keys.fuzzy_key(query.text))
     if not plain.strip() or (query.kind == "image" and query.role):
         return []
     scope = _Scope(team, query)
     is_past_the_exact = after is not None and after < 0
     exact = [] if is_past_the_exact else scope.serials("plain", plain, after, count)
     near = []
-    if len(exact) < count and any(map(str.isalpha, search_keys.plain(query.text))):  # 100 is not like "look"
+    if len(exact) < count and any(map(str.isalpha, search_keys.exact_key(query.text))):  # 100 is not like "look"
         near = scope.serials(
             "folded", folded, -after if after and after < 0 else None, count - len(exact), without=plain
         )
@@ -108,18 +108,23 @@ class _Scope:
 
     def _by_fts5(self, column: str, fragment: str, bounds: tuple[int, int], count: int, without: str) -> list[int]:
         """A form has no quotation mark in it, so a fragment cannot leave its phrase."""
-        any_role = " OR ".join(f'"#{role[:2] or "--"}"' for role in self._roles)
-        match = f'{column}: "{fragment}" AND tags: "@{self._team.pk.hex[:4]}"' + f" AND tags: ({any_role})" * bool(
-            any_role
-        )
-        added = "AND (SELECT created_at >= %s AND created_at < %s FROM assets_asset WHERE id = entry.asset_id)"
+        match = f'{column}: "{fragment}" AND tags: "@{self._team.pk.hex[:4]}"'
+        if self._roles:
+            any_role = " OR ".join(f'"#{role[:2] or "--"}"' for role in self._roles)
+            match += f" AND tags: ({any_role})"
         statement = (
             "SELECT hit.rowid FROM search_index AS hit CROSS JOIN review_entry AS entry ON entry.serial = hit.rowid "
-            f"WHERE search_index MATCH %s AND hit.rowid BETWEEN %s AND %s AND entry.team_id = %s "
-            f"{added * bool(self._added)} {'AND NOT instr(entry.plain, %s)' * bool(without)} "
-            "ORDER BY hit.rowid DESC LIMIT %s"
+            "WHERE search_index MATCH %s AND hit.rowid BETWEEN %s AND %s AND entry.team_id = %s"
         )
-        days = map(connection.ops.adapt_datetimefield_value, self._added)
+        values: list[str | int | None] = [match, *bounds, self._team.pk.hex]
+        if self._added:
+            statement += (
+                " AND (SELECT created_at >= %s AND created_at < %s FROM assets_asset WHERE id = entry.asset_id)"
+            )
+            values += map(connection.ops.adapt_datetimefield_value, self._added)
+        if without:
+            statement += " AND NOT instr(entry.plain, %s)"
+            values.append(without)
         with connection.cursor() as cursor:
-            cursor.execute(statement, [match, *bounds, self._team.pk.hex, *days, *[without] * bool(without), count])
+            cursor.execute(f"{statement} ORDER BY hit.rowid DESC LIMIT %s", [*values, count])
             return [serial for (serial,) in cursor.fetchall()]

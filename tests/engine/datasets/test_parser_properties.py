@@ -1,6 +1,6 @@
-import contextlib
 import io
 import zipfile
+from collections import Counter
 
 import pytest
 from hypothesis import example, given, settings
@@ -55,17 +55,29 @@ def test_whatever_is_exported_comes_back_with_the_same_labels(name, texts):
 
 
 @pytest.mark.parametrize("name", FORMATS)
-@settings(max_examples=150)
-@given(data=st.data())
-def test_a_mangled_file_gives_usable_samples_or_a_message(name, data):
-    files = dict(FORMATS[name])
-    victim = data.draw(st.sampled_from(sorted(files)))
-    for _ in range(data.draw(st.integers(1, 3))):
-        at, dropped = data.draw(st.integers(0, len(files[victim]))), data.draw(st.integers(0, 6))
-        files[victim] = (
-            files[victim][:at] + data.draw(st.sampled_from(["", *SPLINTERS])) + files[victim][at + dropped :]
-        )
-    with contextlib.suppress(DatasetError):
-        for sample in imported(PICTURES | {each: text.encode() for each, text in files.items()}):
+def test_a_mangled_file_gives_usable_samples_or_a_message(name):
+    outcomes = Counter()
+
+    @settings(max_examples=150)
+    @given(data=st.data())
+    def mangle(data):
+        files = dict(FORMATS[name])
+        victim = data.draw(st.sampled_from(sorted(files)))
+        for _ in range(data.draw(st.integers(1, 3))):
+            at, dropped = data.draw(st.integers(0, len(files[victim]))), data.draw(st.integers(0, 6))
+            splinter = data.draw(st.sampled_from(["", *SPLINTERS]))
+            files[victim] = files[victim][:at] + splinter + files[victim][at + dropped :]
+        try:
+            samples, refusal = imported(PICTURES | {each: text.encode() for each, text in files.items()}), None
+        except DatasetError as error:
+            samples, refusal = [], str(error)
+        assert samples or refusal
+        for sample in samples:
             assert as_label(LINES, sample.label) == sample.label
             assert sample.crop().startswith(b"\x89PNG")
+        if files != FORMATS[name]:
+            outcomes["refused" if refusal else "read"] += 1
+
+    mangle()
+    assert outcomes["read"], "A parser that refuses everything would pass the checks above."
+    assert outcomes["refused"]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webapp.engine.geometry import quads, rects
-from webapp.engine.geometry.matching import Places
+from webapp.engine.geometry.matching import LineIndex
 from webapp.engine.results import Line
 
 places, sizes, angles = st.integers(-200, 200), st.integers(4, 400), st.integers(0, 359).map(math.radians)
@@ -51,7 +51,9 @@ def test_the_index_of_boxes_misses_none(found, box):
         shared = cv2.intersectConvexConvex(box.astype(np.float32), other.astype(np.float32))[0]
         return shared / min(quads.area(box), quads.area(other))
 
-    assert quads.Boxes(found).overlapping(box, 0.313) == {at for at, other in enumerate(found) if share(other) > 0.313}
+    assert quads.QuadIndex(found).overlapping(box, 0.313) == {
+        at for at, other in enumerate(found) if share(other) > 0.313
+    }
 
 
 @given(level_boxes, level_boxes)
@@ -70,5 +72,5 @@ def test_level_boxes_agree_with_their_pixels(one, other):
 def test_a_line_is_the_twin_of_itself_nudged_and_of_nothing_at_another_time(corners, nudge):
     line = Line(corners.round(1).tolist(), 1, "text", start=1, end=2)
     moved = (corners + nudge * (corners[3] - corners[0])).round(1).tolist()
-    assert Places([line]).twin(Line(moved, 1, start=1, end=2)) == 0
-    assert Places([line]).twin(Line(moved, 1, start=2, end=3)) is None
+    assert LineIndex([line]).twin(Line(moved, 1, start=1, end=2)) == 0
+    assert LineIndex([line]).twin(Line(moved, 1, start=2, end=3)) is None

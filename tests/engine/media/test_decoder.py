@@ -15,7 +15,7 @@ from tests.support.clips import BRIDGE, DAWN, DIALOGUE, WALK, encode, subtitled,
 from webapp.engine.errors import UnreadableFile
 from webapp.engine.media import container
 from webapp.engine.media.decoder import open_video
-from webapp.engine.media.frames import Cut
+from webapp.engine.media.frames import Viewport
 from webapp.engine.media.opening import open_media
 from webapp.engine.selection import WHOLE
 
@@ -49,7 +49,7 @@ KINDS = {
 
 def frames_of(path, start=0.0, bookmark=None):
     video = open_video(path)
-    return list(video.frames(Cut.of(video.display, WHOLE, 10**7), start, bookmark, threads=2))
+    return list(video.frames(Viewport.of(video.display, WHOLE, 10**7), start, bookmark, threads=2))
 
 
 def lost(path):

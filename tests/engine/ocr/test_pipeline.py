@@ -7,7 +7,7 @@ from PIL import ImageDraw, ImageFont
 from recognizer.results import Character, Word
 from tests.support import pictures
 from webapp.engine.ocr import line_builder
-from webapp.engine.ocr.scoring import Context
+from webapp.engine.ocr.scoring import CandidateInfo
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_a_picture_longer_than_opencvs_coordinates_is_read_to_its_end(pipeline, 
 def test_the_verifier_and_the_reader_decide_together(pipeline):
     def is_accepted(confidence, verifier_score):
         word = Word(tuple(Character(letter, confidence, 0, 1) for letter in "KTRX"))
-        return bool(pipeline.rule.accepted_words([word], Context(verifier_score, 0.7, 4, False, False)))
+        return bool(pipeline.rule.accepted_words([word], CandidateInfo(verifier_score, 0.7, 4, False, False)))
 
     assert is_accepted(0.9, 0.99)
     assert not is_accepted(0.9, 0.05)

@@ -44,6 +44,7 @@ def studied(name, samples, is_rendered=False):
     return rows, page, machines
 
 
+@pytest.mark.slow
 def test_the_verifier_study(imported, seal):
     rows, page, _ = studied("verifier", seal(imported(training_data.regions(30), "regions"), "regions"))
     cells = {(row["feature"], row["classifier"], row["split"]) for row in rows if row["ratio"] is None}

@@ -20,6 +20,7 @@ def read(preset, image):
     return " ".join(line.text for line in presets.ready(preset).read(image).lines)
 
 
+@pytest.mark.slow
 def test_corrected_lines_halve_the_error_and_nothing_is_forgotten(imported, seal, train, neural_preset):
     samples = seal(imported(training_data.labelled(training_data.displays(60, seed=1))), "lines")
     trained = train(samples, Settings("reader", models=neural_preset.name), neural_preset.reader)
@@ -32,17 +33,21 @@ def test_corrected_lines_halve_the_error_and_nothing_is_forgotten(imported, seal
     assert [read(adapted, pictures.sign(text)) for text in ORDINARY] == ORDINARY
     assert trained.summary["measures"]["character_error"] < 0.05
     assert trained.report["losses"][-1] < trained.report["losses"][0]
+    with trained.file.open() as (_, parts):
+        assert b"Kevin Atkinson" in parts["SCOWL-COPYRIGHT"]
 
 
+@pytest.mark.slow
 def test_a_glyph_reader_learns_greek_from_fonts_and_still_reads_latin(seal, train, dejavu):
     samples = seal(rendering.samples(dejavu, rendering.ALPHABETS["Greek"], "characters"), "characters")
-    taught = replace(presets.classic(), reader=train(samples, Settings("glyphs"), presets.classic().reader).file)
+    custom = replace(presets.classic(), reader=train(samples, Settings("glyphs"), presets.classic().reader).file)
     image = Image.new("RGB", (420, 90), "white")
     ImageDraw.Draw(image).text((20, 20), "Θάλασσα και φως", "black", ImageFont.truetype(dejavu[0], 36))
-    assert Levenshtein.distance(read(taught, image), "Θάλασσα και φως") <= 1
-    assert read(taught, pictures.sign()) == pictures.NOTICE
+    assert Levenshtein.distance(read(custom, image), "Θάλασσα και φως") <= 1
+    assert read(custom, pictures.sign()) == pictures.NOTICE
 
 
+@pytest.mark.slow
 def test_a_verifier_from_a_few_regions_keeps_what_the_shipped_one_knew(imported, seal, train, tmp_path):
     samples, base = seal(imported(training_data.regions(25), "regions"), "regions"), presets.classic().verifier
     stages = set()

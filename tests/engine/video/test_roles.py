@@ -3,7 +3,7 @@
 import pysubs2
 import pytest
 
-from webapp.engine import timecodes
+from webapp.engine import similarity, timecodes
 from webapp.engine.export.formats import FORMATS
 from webapp.engine.results import FileResult, Glyph, Line, PageResult, Timing, WordBox
 from webapp.engine.video import roles, voting
@@ -88,8 +88,8 @@ def test_scraps_are_kept_as_rejected():
 def test_a_vote_outweighs_one_misreading_and_a_doubtful_letter_is_no_change():
     right, doubtful = line("Gate 27 opens", 0, 1), line("Gate 27 opans", 0, 1, sure=0.6)
     assert voting.winner([doubtful, right, doubtful]).text == right.text
-    assert not voting.differ(right, doubtful)
-    assert voting.differ(right, line("Gate 21 opens", 0, 1, sure=0.6))
+    assert not similarity.differ(right, doubtful)
+    assert similarity.differ(right, line("Gate 21 opens", 0, 1, sure=0.6))
 
 
 @pytest.mark.parametrize("name", ["srt", "vtt"])

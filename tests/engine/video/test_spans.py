@@ -5,7 +5,7 @@ import pytest
 from tests.support import clips
 from tests.support.clips import BRIDGE, DAWN, WALK, encode, scenery, subtitled, write
 from webapp.engine.media.decoder import open_video
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.engine.video import spans
 
 SECONDS = 24
@@ -14,9 +14,9 @@ SCRIPT = [(0.4, 2, DAWN), (5.2, 6.04, BRIDGE), (6.04, 8, WALK), (11.96, 13, DAWN
 NEWS = "Ferries will sail again on Monday. The harbour board meets tonight. Tickets are sold at the station. " * 2
 
 
-def both_ways(path, preset, longest, **limits):
-    whole, cut = (clips.read(path, preset, each, **limits) for each in (SECONDS, longest))
-    assert len(spans.plan(open_video(path), Limits(**limits), longest)) > 1
+def both_ways(path, preset, longest, **selection):
+    whole, cut = (clips.read(path, preset, each, **selection) for each in (SECONDS, longest))
+    assert len(spans.plan(open_video(path), Selection(**selection), longest)) > 1
     assert cut.timing == whole.timing
     return whole, cut
 
@@ -28,7 +28,7 @@ def frames():
 
 @pytest.mark.parametrize(("kind", "longest"), [("mp4", 12), ("mpegts", 6.1)])
 def test_cues_at_the_cuts_and_a_logo_across_them(saved, builtin, frames, kind, longest):
-    whole, cut = both_ways(saved(encode(frames, kind, start=3 * (kind == "mpegts"))), builtin, longest)
+    whole, cut = both_ways(saved(encode(frames, kind, start=3 if kind == "mpegts" else 0)), builtin, longest)
     fields = ("text", "start", "end", "role")
     assert clips.lines_of(cut, *fields) == clips.lines_of(whole, *fields)
     assert clips.subtitles(cut) == SCRIPT

@@ -11,7 +11,7 @@ from tests.support.clips import BRIDGE, DAWN, DIALOGUE, WALK, lines_of, scenery,
 from webapp.engine.errors import UnreadableFile
 from webapp.engine.media.decoder import open_video
 from webapp.engine.results import Line
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.engine.video import pipeline
 from webapp.engine.video.detection import region_ocr
 
@@ -76,7 +76,7 @@ def test_a_cue_that_fades_in_and_out_is_one(saved, neural_preset):
 
 def test_a_line_that_is_typed_in_is_given_once_and_whole(saved, neural_preset):
     def behind(time):
-        return write(scenery(time), BRIDGE[: int(time * 20)] * (time < 3.2), (60, 330), anchor="ld")
+        return write(scenery(time), BRIDGE[: int(time * 20)] if time < 3.2 else "", (60, 330), anchor="ld")
 
     assert lines_of(clips.read(saved(subtitled([], behind=behind)), neural_preset), "text", "end") == [(BRIDGE, 3.2)]
 
@@ -176,7 +176,7 @@ def test_a_reading_that_is_paused_again_and_again_gives_the_same_lines(saved, bu
     path = saved(clips.encode(subtitled(script, seconds, behind), "mpegts"))
     video, found, place, pauses = open_video(path), [], None, 0
     while not pauses or place:
-        work, place = pipeline.Reading(video, builtin, Limits(), 2, place), None
+        work, place = pipeline.SpanReader(video, builtin, Selection(), 2, place), None
         for count, ended in enumerate(work.steps()):
             found += [Line.from_dict(json.loads(json.dumps(asdict(line)))) for line in ended]
             if count >= 16 and work.can_pause:

@@ -1,6 +1,7 @@
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
@@ -28,6 +29,7 @@ def scripts(draw, most):
 
 @settings(max_examples=8, phases=[Phase.generate])  # shrinking a video takes minutes
 @given(scripts(7), st.integers(0, 3), st.integers(0, 80), st.floats(0.3, 1.2))
+@pytest.mark.slow
 def test_any_script_is_timed_to_the_frame_however_it_is_cut_into_spans(tmp_path_factory, script, shot, pace, share):
     path, seconds = tmp_path_factory.mktemp("clip") / "clip", script[-1][1] + 0.4
     path.write_bytes(clips.encode(clips.subtitled(script, seconds, lambda time: clips.scenery(time, shot, pace=pace))))

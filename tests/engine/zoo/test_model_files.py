@@ -9,7 +9,7 @@ from recognizer.synthetic.fonts import usable_faces
 from recognizer.synthetic.phrases import ALPHABET, Phrases
 from recognizer.synthetic.scenes import Painter
 from tests.support import pictures
-from verifier.classifiers import Mlp
+from verifier.classifiers import SigmoidMlp
 from verifier.confidence import TextureVerifier
 from webapp.engine.recipes import rebuild
 from webapp.engine.recipes.materials import Materials
@@ -25,7 +25,7 @@ def test_an_mlp_verifier_scores_the_same_after_saving():
     random = np.random.default_rng(0)
     arrays = (random.normal(0, 0.1, shape).astype(np.float32) for shape in ((64, 400), (400,), (400,), ()))
     verifier, strips = (
-        TextureVerifier("dct", Mlp(*arrays), 2.0, -0.5),
+        TextureVerifier("dct", SigmoidMlp(*arrays), 2.0, -0.5),
         random.integers(0, 256, (3, 16, 40, 3), np.uint8),
     )
     assert serialisation.load_verifier(serialisation.pack_verifier(verifier, {})).verify(strips) == pytest.approx(
@@ -64,6 +64,7 @@ def materials(tmp_path):
     return Materials(Painter(usable_faces([font], ALPHABET), Phrases(words).line, photos), sorted(words), {})
 
 
+@pytest.mark.slow
 def test_the_recipe_trains_models_that_read(materials, tmp_path):
     rebuild.rebuild_verifier(materials, tmp_path / "verifier", seed=1, scenes=30)
     rebuild.rebuild_glyph_reader(materials, tmp_path / "glyphs", seed=1, scenes=40)

@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from recognizer.ctc.adapter import Adapter
 from recognizer.glyphs import fitting
-from recognizer.glyphs.custom_reader import TaughtGlyphs, TaughtReader
+from recognizer.glyphs.custom_reader import CustomGlyphs, CustomReader
 from verifier import training
 from verifier.classifiers import sigmoid
 from verifier.confidence import TextureVerifier
@@ -41,20 +41,21 @@ def test_a_verifiers_svm():
 
 def test_a_verifiers_mlp():
     windows, is_text = noisy(2, 64)
-    network, mean, scale = training.fit_mlp(windows[:160], is_text[:160] == 1, 0)
-    scores = saved_verifier(training.as_mlp(network, mean, scale)).scores(windows)
-    assert sigmoid(scores) == pytest.approx(network.predict_proba((windows - mean) / scale)[:, 1], abs=5e-3)
+    fitted = training.fit_mlp(windows[:160], is_text[:160] == 1, 0)
+    scores = saved_verifier(training.as_mlp(fitted)).scores(windows)
+    expected = fitted.network.predict_proba(windows / fitted.unit - fitted.mean)[:, 1]
+    assert sigmoid(scores) == pytest.approx(expected, abs=5e-3)
 
 
 def saved_glyphs(name, features, classes):
     shipped, count = serialisation.load_glyph_reader(presets.classic().reader), classes.max() + 1
     classifier = fitting.fit(name, features, classes, 0)
-    taught = TaughtGlyphs(
+    custom = CustomGlyphs(
         "abcd"[: count - 1], ("pixels",), classifier, 1, np.zeros((count - 1, 2)), shipped, shipped.words
     )
-    return serialisation.load_taught_reader(
-        serialisation.pack_taught_reader(TaughtReader(taught, 0), name, {})
-    ).taught.classifier
+    return serialisation.load_custom_reader(
+        serialisation.pack_custom_reader(CustomReader(custom, 0), name, {})
+    ).custom.classifier
 
 
 @pytest.mark.parametrize("count", [2, 4])
@@ -73,16 +74,16 @@ def test_a_glyph_svm(name, count):
 @pytest.mark.parametrize("name", ["mlp", "bayes", "complement-bayes", "tree"])
 def test_the_other_glyph_classifiers(name, count):
     features, classes = noisy(count, 1600)
-    chances = softmax(saved_glyphs(name, features[:160], classes[:160]).scores(features), axis=1)
+    probabilities = softmax(saved_glyphs(name, features[:160], classes[:160]).scores(features), axis=1)
     if name == "mlp":
-        fitted = mlp_training.fit(features[:160], classes[:160], count, fitting.mlp_recipe(160, 0), max)
-        assert chances == pytest.approx(fitted.network.predict_proba(features - fitted.mean), abs=1e-3)
+        fitted = mlp_training.fit(features[:160], classes[:160], count, fitting.mlp_hyperparameters(160, 0), max)
+        assert probabilities == pytest.approx(fitted.network.predict_proba(features - fitted.mean), abs=1e-3)
         return
     estimator = {"bayes": BernoulliNB(), "complement-bayes": ComplementNB(), "tree": fitting.new_tree(160, 0)}[name]
     estimator.fit(features[:160], classes[:160])
-    assert chances.argmax(axis=1).tolist() == estimator.predict(features).tolist()
+    assert probabilities.argmax(axis=1).tolist() == estimator.predict(features).tolist()
     if name != "tree":  # whose leaves are smoothed, so that no class is impossible
-        assert chances == pytest.approx(estimator.predict_proba(features), abs=5e-3)
+        assert probabilities == pytest.approx(estimator.predict_proba(features), abs=5e-3)
 
 
 @pytest.mark.parametrize("name", ["lone-svms", "rival-svms"])
@@ -98,10 +99,10 @@ def test_one_svm_for_each_letter(name):
 
 def test_a_line_readers_adapter():
     features, classes = noisy(4, 96)
-    fitted = mlp_training.fit(features, classes, 4, mlp_training.Recipe((32,), 20, 0), max)
+    fitted = mlp_training.fit(features, classes, 4, mlp_training.Hyperparameters((32,), 20, 0), max)
     base = presets.builtin().reader
     reader = replace(serialisation.load_line_reader(base, 1), adapter=Adapter(fitted.saved(), np.arange(3)))
     with base.open() as (_, parts):
         file = serialisation.pack_adapted_reader(base, bytes(parts[NETWORK]), reader, "builtin", {})
-    scores = serialisation.load_line_reader(file, 1).adapter.perceptron.scores(features)
+    scores = serialisation.load_line_reader(file, 1).adapter.mlp.scores(features)
     assert softmax(scores, axis=1) == pytest.approx(fitted.network.predict_proba(features - fitted.mean), abs=1e-4)

@@ -157,3 +157,9 @@ def test_a_large_dataset_is_sealed_by_one_job(people, dataset, fill, work, monke
     assert ("Displays: sealing" in page, made.sealings.count(), made.versions.count()) == (True, 1, 0)
     work()
     assert (made.sealings.get().job.state, made.versions.get().trained + made.versions.get().held_out) == ("done", 4)
+
+
+def test_a_font_that_the_server_lacks_is_refused(fill, dataset):
+    reply = fill(empty := dataset(), way="fonts", alphabet="ABC", family="No Such Sans")
+    assert "no font of the family “No Such Sans”" in reply.json()["error"]
+    assert not empty.additions.exists()

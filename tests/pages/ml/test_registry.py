@@ -46,7 +46,7 @@ def promote(people, work):
 
 
 @pytest.fixture
-def taught(people, add, act, dataset, fill, work):
+def custom(people, add, act, dataset, fill, work):
     """A reader trained on corrected displays, and more of them that were corrected afterwards."""
 
     def correct(pairs):
@@ -68,8 +68,9 @@ def taught(people, add, act, dataset, fill, work):
 
 
 @pytest.mark.django_db(transaction=True)  # a long job renews its lease from another thread
-def test_a_trained_version_is_measured_tried_promoted_and_rolled_back(people, taught, promote, add, work):
-    version, admin = taught.version, people.admin.client
+@pytest.mark.slow
+def test_a_trained_version_is_measured_tried_promoted_and_rolled_back(people, custom, promote, add, work):
+    version, admin = custom.version, people.admin.client
     url = f"{people.url}models/{version.pk}/"
     assert (version.number, version.author, version.settings.seed, version.preset) == (
         1,
@@ -85,7 +86,7 @@ def test_a_trained_version_is_measured_tried_promoted_and_rolled_back(people, ta
     assert "Compare Line reader v1 with the present reader first" in admin.post(f"{url}activate/", follow=True).text
     assert "Read the library again" in promote(version).text
     result = version.trials.get().result
-    assert 0 < result["left_out"] <= taught.earlier
+    assert 0 < result["left_out"] <= custom.earlier
     assert result["left_out"] + result["tried"] == people.team.entries.filter(is_owned=True).count()
     assert len(result["fixed"]) == result["right_after"] - result["right_before"] > 0
 
@@ -101,7 +102,7 @@ def test_a_trained_version_is_measured_tried_promoted_and_rolled_back(people, ta
     assert run.asset.runs.count() == 1
     assert set(people.team.entries.filter(is_owned=True).values_list("id", "text")) == corrections
 
-    assert "so it is kept" in admin.post(f"{people.url}datasets/{taught.dataset.pk}/delete/", follow=True).text
+    assert "so it is kept" in admin.post(f"{people.url}datasets/{custom.dataset.pk}/delete/", follow=True).text
     admin.post(f"{people.url}models/roll-back/")
     assert add().reader.team is None
 
@@ -134,7 +135,7 @@ def test_a_cancelled_training_stops_and_leaves_no_version(people, dataset, fill,
         (lambda: changed("verifier", format=99), "newer Textsift"),
         (lambda: changed("verifier", feature="dct"), "not a model that Textsift can use"),
         (lambda: changed("verifier", {"bias": np.array(np.nan)}), "its scores are not numbers"),
-        (lambda: presets.shipped("rehearsal").content, "holds a rehearsal model"),
+        (lambda: presets.shipped("replay").content, "holds a rehearsal model"),
         (with_outside_weights, "refers to other files"),
     ],
 )

@@ -8,7 +8,7 @@ from PIL import ImageDraw, ImageFont
 from recognizer.crops import Region
 from recognizer.ctc import decoding
 from recognizer.ctc.samples import LineMaker
-from recognizer.synthetic.corpus import ALPHABET, Texts
+from recognizer.synthetic.corpus import ALPHABET, Corpus
 from recognizer.synthetic.fonts import usable_faces
 from tests.support import pictures
 from tests.support.installation import stop_for_lack_of
@@ -18,12 +18,12 @@ CLASSES = ["", *"abcelt0Oé", " "]
 
 
 def decode(*columns, listed=()):
-    """A column is a character, `_` for the blank, or the chance of each."""
-    chances = np.zeros((len(columns), len(CLASSES)))
-    for row, column in zip(chances, columns, strict=True):
-        for text, chance in ({column: 1} if isinstance(column, str) else column).items():
-            row[CLASSES.index(text.replace("_", ""))] = chance
-    return decoding.decode(chances, CLASSES, (np.arange(len(columns)) + 0.5) / len(columns), 0.3, set(listed))
+    """A column is a character, `_` for the blank, or the probability of each."""
+    probabilities = np.zeros((len(columns), len(CLASSES)))
+    for row, column in zip(probabilities, columns, strict=True):
+        for text, probability in ({column: 1} if isinstance(column, str) else column).items():
+            row[CLASSES.index(text.replace("_", ""))] = probability
+    return decoding.decode(probabilities, CLASSES, (np.arange(len(columns)) + 0.5) / len(columns), 0.3, set(listed))
 
 
 def text_of(*columns, listed=()):
@@ -53,8 +53,10 @@ def test_a_doubtful_space_follows_the_word_list():
 
 
 def test_a_doubtful_mark_beyond_the_end_of_the_line_is_dropped():
-    chances = np.array([[0, 1, 0, 0], [0.4, 0, 0.6, 0]])
-    inside, outside = (decoding.decode(chances, ["", *"a. "], np.array([0.5, end]), 0.3, ()) for end in (0.9, 1.1))
+    probabilities = np.array([[0, 1, 0, 0], [0.4, 0, 0.6, 0]])
+    inside, outside = (
+        decoding.decode(probabilities, ["", *"a. "], np.array([0.5, end]), 0.3, ()) for end in (0.9, 1.1)
+    )
     assert (inside[0].text, outside[0].text) == ("a.", "a")
 
 
@@ -110,7 +112,7 @@ def test_a_line_reads_the_same_alone_and_in_a_batch(neural):
 def maker(tmp_path):
     (tmp_path / "font.ttf").write_bytes(ImageFont.load_default(12).font_bytes)
     faces = usable_faces([tmp_path / "font.ttf"], ALPHABET)
-    texts = Texts({"en": dict.fromkeys(pictures.NOTICE.lower().split(), 1.0)}, {"en": 1})
+    texts = Corpus({"en": dict.fromkeys(pictures.NOTICE.lower().split(), 1.0)}, {"en": 1})
     return LineMaker(faces, faces, texts, [np.asarray(pictures.texture(0).convert("L"))])
 
 
@@ -121,8 +123,8 @@ def test_training_lines_are_seeded_and_mostly_say_what_their_labels_say(maker, n
     assert {"", decoding.UPSIDE_DOWN} < {sample.text for sample in samples}
     right = 0
     for sample in samples:
-        (chances,) = reader.network.run(sample.pixels[None, None])
-        words = decoding.decode(chances, reader.classes, np.linspace(0, 1, len(chances)), 0.1, ())
+        (probabilities,) = reader.network.run(sample.pixels[None, None])
+        words = decoding.decode(probabilities, reader.classes, np.linspace(0, 1, len(probabilities)), 0.1, ())
         right += " ".join(word.text for word in words) == sample.text
     assert right > 0.5 * len(samples)
 

@@ -81,7 +81,8 @@ def backup(path: Path, force: bool) -> None:
         raise click.ClickException(f"No backup was written: {error}") from error
     for fault in faults:
         terminal.say(fault)
-    click.echo(f"{path} holds the database and {count:,} files." + " It has the faults above too." * bool(faults))
+    warning = " It has the faults above too." if faults else ""
+    click.echo(f"{path} holds the database and {count:,} files.{warning}")
     sys.exit(bool(faults))
 
 

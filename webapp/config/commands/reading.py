@@ -14,7 +14,8 @@ import click
 from webapp.config.threads import ONE_CORE
 from webapp.engine import timecodes
 from webapp.engine.results import ROLES
-from webapp.engine.selection import Limits, Region
+from webapp.engine.selection import RelativeRect, Selection
+from webapp.engine.zoo.names import PRESETS
 
 if TYPE_CHECKING:
     from webapp.engine.zoo.presets import Preset
@@ -27,8 +28,7 @@ def _model_options(command: Callable[..., None]) -> Callable[..., None]:
     for stage in ("reader", "verifier"):
         about = f"A model file to use in place of the preset's {stage}."
         command = click.option(f"--{stage}", type=_MODEL_FILE, help=about)(command)
-    presets = click.Choice(["auto", "pretrained", "builtin", "classic"])
-    return click.option("--models", default="auto", type=presets, help="The preset.")(command)
+    return click.option("--models", default="auto", type=click.Choice(PRESETS), help="The preset.")(command)
 
 
 @contextmanager
@@ -100,7 +100,7 @@ def read(
     roles: tuple[str, ...],
     start: float,
     end: float | None,
-    region: Region,
+    region: RelativeRect,
 ) -> None:
     """Print the text in pictures, PDFs, videos and folders of them."""
     if format_name == "pdf" and out_dir is None:
@@ -108,14 +108,14 @@ def read(
     if out_dir:
         make_ready(out_dir)
     try:
-        limits = Limits.in_percent(start, end, region)
+        selection = Selection.in_percent(start, end, region)
     except ValueError as error:
         raise click.UsageError(str(error)) from error
     with chosen_preset(models, verifier, reader) as preset:
         from webapp.config.terminal import print_readings
 
         chosen = ROLES if "all" in roles else roles
-        sys.exit(0 if print_readings(paths, preset, format_name, chosen, limits, out_dir) else 1)
+        sys.exit(0 if print_readings(paths, preset, format_name, chosen, selection, out_dir) else 1)
 
 
 @click.command()

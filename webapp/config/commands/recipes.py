@@ -30,8 +30,8 @@ def _recipe(out: Path) -> Iterator[None]:
 
 @click.command("rebuild-models")
 @_materials_option
-@click.option("--out", required=True, type=_FOLDER, help="Where to write verifier.zip, glyphs.zip and rehearsal.zip.")
-@click.option("--only", type=click.Choice(["verifier", "glyphs", "rehearsal"]))
+@click.option("--out", required=True, type=_FOLDER, help="Where to write verifier.zip, glyphs.zip and replay.zip.")
+@click.option("--only", type=click.Choice(["verifier", "glyphs", "replay"]))
 @click.option("--seed", default=0, type=click.IntRange(0))
 def rebuild_models(materials: Path, out: Path, only: str | None, seed: int) -> None:
     """Train the shipped verifier and glyph reader again, on synthetic text."""
@@ -44,7 +44,7 @@ def rebuild_models(materials: Path, out: Path, only: str | None, seed: int) -> N
     steps = {
         "verifier": rebuild.rebuild_verifier,
         "glyphs": rebuild.rebuild_glyph_reader,
-        "rehearsal": rebuild.rebuild_rehearsal,
+        "replay": rebuild.rebuild_replay,
     }
     for name in [only] if only else steps:
         steps[name](loaded, out / f"{name}.zip", seed=seed)

@@ -20,6 +20,7 @@ from webapp.engine.training.settings import (
     WINDOWS,
     Settings,
 )
+from webapp.engine.zoo.names import NETWORK_PRESETS
 
 if TYPE_CHECKING:
     from webapp.engine.datasets.sample import Sample
@@ -73,7 +74,7 @@ def _choices(table: dict[str, dict[str, str]]) -> str:
 @click.option(
     "--models",
     default="auto",
-    type=click.Choice(["auto", "pretrained", "builtin"]),
+    type=click.Choice(NETWORK_PRESETS),
     help="The network that a reader adapts.",
 )
 @click.option(
@@ -100,13 +101,13 @@ def train(
 
     with chosen_preset(models if kind == "reader" else "classic", None, None) as preset, _monitor() as monitor:
         from webapp.engine.training import trainer
-        from webapp.engine.training.context import Lesson
+        from webapp.engine.training.context import TrainingContext
         from webapp.engine.zoo import presets
 
-        settings = Settings(kind, features, classifier, preset.name * (kind == "reader"), windows, seed)
+        settings = Settings(kind, features, classifier, preset.name if kind == "reader" else "", windows, seed)
         with _sealed(_imported(dataset, DATASET_KINDS[kind], monitor), DATASET_KINDS[kind]) as samples:
             base = preset.verifier if kind == "verifier" else preset.reader
-            trained = trainer.train(Lesson(samples, settings, base, monitor, threads=presets.cores()))
+            trained = trainer.train(TrainingContext(samples, settings, base, monitor, threads=presets.cores()))
     out.write_bytes(trained.file.content)
     shown = ("method", "samples", "count", "measures", "before", "seconds")
     click.echo(json.dumps({"model": str(trained.file), **{name: trained.summary.get(name) for name in shown}}))

@@ -42,7 +42,7 @@ def table(bundle: Bundle, name: str) -> Iterator[Labelled]:
             if spill and not is_quoted and (quoted := _QUOTED.fullmatch(text)):
                 text = quoted[1].replace('""', '"')
             text = from_label_cell(text.strip()) if delimiter in ",;\t" else text
-            found = bundle.find(cells[picture + spill * (picture > text_at)], name)
+            found = bundle.find(cells[picture + spill if picture > text_at else picture], name)
             yield Labelled(found, [Label(text, [], text == UNREADABLE, where)])
 
 

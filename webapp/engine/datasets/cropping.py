@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from recognizer.crops import Frame
+from recognizer.crops import CropSpec
 from recognizer.glyphs import alignment
 from recognizer.glyphs.reader import GlyphReader
 from webapp.engine.datasets.sample import NOT_TEXT, TEXT
@@ -25,7 +25,7 @@ def sorted_candidates(
     picture: Picture, texts: Sequence[np.ndarray], ignored: Sequence[np.ndarray], random: np.random.Generator
 ) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """The edge locator's candidates that are no line of text, and those that are. Doubtful ones are left out."""
-    labelled, unknown = quads.Boxes(texts), quads.Boxes(ignored)
+    labelled, unknown = quads.QuadIndex(texts), quads.QuadIndex(ignored)
     others: list[np.ndarray] = []
     found: list[np.ndarray] = []
     candidates = EdgeLocator().locate(picture)
@@ -53,7 +53,7 @@ def regions(
 
 def fit_to_ink(picture: Picture, corners: np.ndarray) -> np.ndarray:
     """People leave margins in a box or a crop, and a locator leaves none. On a busy ground the box stays as it is."""
-    crop = Frame(_HEIGHT, 0, 0).cut_out(*picture.around(corners, _HEIGHT)).astype(np.float32)
+    crop = CropSpec(_HEIGHT, 0, 0).crop(*picture.around(corners, _HEIGHT)).astype(np.float32)
     rim = np.ones(crop.shape[:2], bool)
     rim[1:-1, 1:-1] = False
     contrast = np.abs(cv2.blur(crop, (2, 2)) - np.median(crop[rim], axis=0)).max(axis=2)

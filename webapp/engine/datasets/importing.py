@@ -85,7 +85,7 @@ def samples(bundle: Bundle, kind: str, tick: Callable[[float], None] = lambda sh
                 picture, source = Picture(document.page(1)), each.source or hashlib.sha256(content).hexdigest()
                 for corners, label in _boxes(picture, each, kind):
                     is_empty = False
-                    yield Sample.cut(picture, corners, label, source, each.picture)
+                    yield Sample.from_picture(picture, corners, label, source, each.picture)
         except UnreadableFile as error:
             raise DatasetError(f"{each.picture}: {error}") from error
     if is_empty:

@@ -12,7 +12,7 @@ from webapp.engine.errors import Invalid
 from webapp.engine.results import Polygon
 
 UNREADABLE = "###"  # ICDAR's text for a word that is to be ignored
-_FARTHEST = 10**6  # pixels
+_FARTHEST = 10**6  # pixels; no picture is this large, so a corner beyond it is a mistake
 
 
 @dataclass(frozen=True)

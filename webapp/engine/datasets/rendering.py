@@ -104,7 +104,7 @@ def characters(face: Face, alphabet: str, size: int = _SIZES[0]) -> Iterator[Sam
         if (box := tile.getbbox()) and bottom - top >= 2:
             corners = np.array(upright(box[0], 2 * size + top, max(box[2], box[0] + 2), 2 * size + bottom))
             picture = Picture(Image.fromarray(255 - np.asarray(tile)).convert("RGB"))
-            yield Sample.cut(picture, corners, character, face.family, f"{face.family}, {size} px")
+            yield Sample.from_picture(picture, corners, character, face.family, f"{face.family}, {size} px")
 
 
 def nonsense(letters: Sequence[str]) -> Callable[[Random], str]:
@@ -126,7 +126,7 @@ def _lines(faces: Sequence[Face], kind: str) -> Iterator[Sample]:
         picture = Picture(Image.fromarray(scene.pixels))
         for line in scene.lines:
             label = TEXT if kind == REGIONS else line.text
-            yield Sample.cut(picture, line.corners.astype(float), label, faces[0].family, faces[0].family)
+            yield Sample.from_picture(picture, line.corners.astype(float), label, faces[0].family, faces[0].family)
 
 
 def blotches(seed: int) -> np.ndarray:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from recognizer.crops import Frame, Region
+from recognizer.crops import CropSpec, Region
 from webapp.engine.errors import Invalid
 from webapp.engine.geometry import quads
 from webapp.engine.media.pyramid import Picture
-from webapp.engine.ocr import line_builder
 from webapp.engine.results import Polygon
 
 REGIONS = "regions"  # the kind of dataset that trains a verifier
@@ -47,15 +46,13 @@ class Sample:
     origin: str
 
     @classmethod
-    def cut(cls, picture: Picture, corners: np.ndarray, label: str, source: str, origin: str) -> "Sample":
+    def from_picture(cls, picture: Picture, corners: np.ndarray, label: str, source: str, origin: str) -> "Sample":
         height = quads.height(corners)
         size = (quads.length(corners), height) + _REACH * height
         around = quads.rectangle(corners.mean(axis=0), corners[1] - corners[0], *size)
         (left, top), (right, bottom) = np.floor(around.min(axis=0)).tolist(), np.ceil(around.max(axis=0)).tolist()
         view = picture.view((int(left), int(top), int(right), int(bottom)), min(_HEIGHT / height, 1))
-        return cls(
-            to_png(view.pixels), line_builder.to_polygon((corners - view.origin) * view.scale), label, source, origin
-        )
+        return cls(to_png(view.pixels), quads.to_polygon((corners - view.origin) * view.scale), label, source, origin)
 
     @property
     def region(self) -> Region:
@@ -66,7 +63,7 @@ class Sample:
         """A PNG of the box alone, level, with `margin` times its height around it."""
         region = self.region
         height = max(round(quads.height(region.corners)), 1)
-        return to_png(Frame(height, *[round(margin * height)] * 2).cut_out(*region))
+        return to_png(CropSpec(height, *[round(margin * height)] * 2).crop(*region))
 
 
 def to_png(pixels: np.ndarray) -> bytes:

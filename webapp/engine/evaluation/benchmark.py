@@ -15,7 +15,7 @@ from webapp.engine.runners import batch
 from webapp.engine.zoo.presets import Preset
 
 _LABELS = "labels.jsonl"
-_RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
+_RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes; the two systems count peak memory differently
 
 
 def read_labels(folder: Path) -> dict[Path, Sequence[Label]]:

@@ -48,7 +48,9 @@ class Format:
     def render(self, result: FileResult, roles: Collection[str] = ()) -> Iterable[str]:
         """Of a video, only the lines in these `roles`, if any are given. Subtitle files default to subtitles."""
         if result.timing:
-            (page,), roles = result.pages, roles or ["subtitle"] * (self.needs == "video")
+            (page,) = result.pages
+            if not roles and self.needs == "video":
+                roles = ["subtitle"]
             chosen = tuple(line for line in page.lines if not roles or line.role in roles)
             result = replace(result, pages=(replace(page, lines=chosen),))
         return self.write(result)

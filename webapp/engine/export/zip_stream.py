@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 
-class _Spout(io.RawIOBase):
+class _Sink(io.RawIOBase):
     """It cannot seek, which tells `zipfile` to put each entry's size after its content."""
 
     def __init__(self) -> None:
@@ -25,8 +25,8 @@ class _Spout(io.RawIOBase):
 
 def zipped(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
     """`files` are names, each with the pieces of its content."""
-    spout = _Spout()
-    with zipfile.ZipFile(spout, "w") as archive:
+    sink = _Sink()
+    with zipfile.ZipFile(sink, "w") as archive:
         for name, pieces in files:
             entry = zipfile.ZipInfo(name, time.localtime()[:6])
             entry.compress_type = zipfile.ZIP_DEFLATED  # some readers take no other in a stream
@@ -34,8 +34,8 @@ def zipped(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
             with archive.open(entry, "w", force_zip64=name.endswith(".pdf")) as content:  # one may pass 2 GB
                 for piece in pieces:
                     content.write(piece)
-                    yield spout.drain()
-    yield spout.drain()
+                    yield sink.drain()
+    yield sink.drain()
 
 
 def unused(name: str, taken: set[str]) -> str:

@@ -4,17 +4,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-import cv2
 import numpy as np
 
+from webapp.engine import similarity
 from webapp.engine.geometry import quads
-from webapp.engine.ocr import line_builder
 from webapp.engine.results import Line
-from webapp.engine.video import voting
 
 _MOST_HEIGHT_RATIO = 2.0  # between two boxes of one line; beyond it, one is a heading or a note
 _INSIDE = 0.7  # the share of a line's height that must lie in a loose box
-_SAME_CRAWL = 0.6  # of two sentences' time together; all of a ticker's share one box
+_SAME_SENTENCE = 0.6  # of two sentences' time together; all of a ticker's share one box
 _SHORTEST_REMAINDER = 0.5  # seconds; less is only a disagreement on when a line began or ended
 
 
@@ -26,7 +24,7 @@ def corners_at(line: Line, time: float) -> np.ndarray:
     return corners
 
 
-class Places:
+class LineIndex:
     """`loose` are the indexes of boxes that a person placed, which may be far higher than a line in them."""
 
     def __init__(self, held: Sequence[Line], loose: Collection[int] = ()) -> None:
@@ -38,7 +36,7 @@ class Places:
         own = np.array(line.polygon)
         for index, corners in self._showing_with(line):
             heights = sorted((quads.height(corners), quads.height(own)))
-            if heights[1] <= _MOST_HEIGHT_RATIO * heights[0] and _shared(corners, own):
+            if heights[1] <= _MOST_HEIGHT_RATIO * heights[0] and quads.intersection(corners, own):
                 yield index, corners
 
     def around(self, line: Line) -> Iterator[tuple[int, np.ndarray]]:
@@ -48,7 +46,7 @@ class Places:
         top, bottom = own[[0, 3]] @ down
         for index, corners in self._showing_with(line) if self._loose else ():
             inside = min(bottom, (corners @ down).max()) - max(top, (corners @ down).min())
-            if index in self._loose and inside >= _INSIDE * (bottom - top) and _shared(corners, own):
+            if index in self._loose and inside >= _INSIDE * (bottom - top) and quads.intersection(corners, own):
                 yield index, corners
 
     def _showing_with(self, line: Line) -> Iterator[tuple[int, np.ndarray]]:
@@ -59,17 +57,14 @@ class Places:
             other = self.held[index]
             start, end = max(line.start, other.start), min(line.end, other.end)
             shorter, longer = sorted((line.end - line.start, other.end - other.start))
-            if end - start < (_SAME_CRAWL * longer if "ticker" in (line.role, other.role) else shorter / 2):
+            if end - start < (_SAME_SENTENCE * longer if "ticker" in (line.role, other.role) else shorter / 2):
                 continue
             middle = (start + end) / 2
             yield index, corners_at(other, middle) - corners_at(line, middle)[0] + line.polygon[0]
 
     def twin(self, line: Line) -> int | None:
         """The one whose box is most nearly this line's, if they have more in common than not."""
-        own, fits = np.array(line.polygon), {}
-        for index, corners in self.meeting(line):
-            shared = _shared(corners, own)
-            fits[index] = shared / (quads.area(corners) + quads.area(own) - shared)
+        fits = {index: quads.iou(corners, np.array(line.polygon)) for index, corners in self.meeting(line)}
         return max((index for index, fit in fits.items() if fit > 0.5), key=fits.__getitem__, default=None)
 
     def remainder(self, line: Line, *, was_listed: bool = False) -> list[Line]:
@@ -79,15 +74,15 @@ class Places:
         """
         met = dict(self.meeting(line))
         for index, corners in self.around(line):
-            if not was_listed or voting.overlap(line, self.held[index]) or line.text in self.held[index].text:
+            if not was_listed or similarity.overlap(line, self.held[index]) or line.text in self.held[index].text:
                 met[index] = corners
-        held = quads.Boxes(met.values())
+        held = quads.QuadIndex(met.values())
 
         def is_free(polygon: list[list[float]]) -> bool:
             return not met or held.length_covered(np.array(polygon)) < quads.length(np.array(polygon)) / 2
 
         if not line.words or line.role == "ticker":
-            return [line] * is_free(line.polygon)
+            return [line] if is_free(line.polygon) else []
         free = [is_free(word.polygon) for word in line.words]
         if all(free):
             return [line]
@@ -96,7 +91,8 @@ class Places:
             return [_words_of(line, list(indexes)) for is_left, indexes in runs if is_left]
         spans, reached = [], line.start
         for start, end in [*sorted((self.held[at].start, self.held[at].end) for at in met), (line.end, line.end)]:
-            spans += [(reached, start)] * (start - reached >= _SHORTEST_REMAINDER)
+            if start - reached >= _SHORTEST_REMAINDER:
+                spans.append((reached, start))
             reached = max(reached, end)
         return [replace(line, start=start, end=end) for start, end in spans]
 
@@ -108,13 +104,9 @@ def bounds(line: Line) -> np.ndarray:
     return np.array([[*low, line.start], [*high, line.end]])
 
 
-def _shared(one: np.ndarray, other: np.ndarray) -> float:
-    return cv2.intersectConvexConvex(one.astype(np.float32), other.astype(np.float32))[0]
-
-
 def _words_of(line: Line, indexes: Sequence[int]) -> Line:
     words = line.words[indexes[0] : indexes[-1] + 1]
     first, text = sum(len(word.text) + 1 for word in line.words[: indexes[0]]), " ".join(word.text for word in words)
     corners = quads.enclose(np.array([word.polygon for word in words]), quads.axes(np.array(line.polygon))[0])
     characters = line.characters[first : first + len(text)]
-    return replace(line, polygon=line_builder.to_polygon(corners), text=text, words=words, characters=characters)
+    return replace(line, polygon=quads.to_polygon(corners), text=text, words=words, characters=characters)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 import cv2
 import numpy as np
 
+from webapp.engine.results import Polygon
+
 _UNIT = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float)
 
 
@@ -19,6 +21,22 @@ def length(corners: np.ndarray) -> float:
 
 def area(corners: np.ndarray) -> float:
     return cv2.contourArea(corners.astype(np.float32))
+
+
+def intersection(one: np.ndarray, other: np.ndarray) -> float:
+    """The area that two boxes share."""
+    return cv2.intersectConvexConvex(one.astype(np.float32, copy=False), other.astype(np.float32, copy=False))[0]
+
+
+def iou(one: np.ndarray, other: np.ndarray) -> float:
+    """Intersection over union. At least one box must have an area."""
+    shared = intersection(one, other)
+    return shared / (area(one) + area(other) - shared)
+
+
+def to_polygon(corners: np.ndarray) -> Polygon:
+    polygon: Polygon = corners.astype(float).round(1).tolist()
+    return polygon
 
 
 def axes(corners: np.ndarray) -> np.ndarray:
@@ -71,7 +89,7 @@ def stretch(corners: np.ndarray, start: float, end: float) -> np.ndarray:
     )
 
 
-class Boxes:
+class QuadIndex:
     """A growing set of boxes that quickly finds those that meet another: a newspaper page has thousands."""
 
     def __init__(self, boxes: Iterable[np.ndarray] = ()) -> None:
@@ -104,4 +122,4 @@ class Boxes:
         xs, ys = box.T.tolist()
         reach = np.array([[max(xs)], [max(ys)], [-min(xs)], [-min(ys)]])
         near = np.flatnonzero((self._bounds[:, : len(self._boxes)] < reach).all(axis=0)).tolist()
-        return [(index, cv2.intersectConvexConvex(box.astype(np.float32), self._boxes[index])[0]) for index in near]
+        return [(index, intersection(box, self._boxes[index])) for index in near]

@@ -11,7 +11,8 @@ from typing import Protocol
 import numpy as np
 from PIL import ExifTags, Image, ImageChops, ImageOps, TiffImagePlugin
 
-Box = tuple[int, int, int, int]  # left, top, right and bottom
+from webapp.engine.geometry.rects import Rect
+
 Turn = Image.Transpose
 
 _GROUNDS = (255, 0, 128)  # grey levels to put behind a transparent picture, in order of choice
@@ -40,7 +41,7 @@ class Source(Protocol):
     @property
     def size(self) -> tuple[int, int]: ...
 
-    def crop(self, box: Box, /) -> Image.Image:
+    def crop(self, box: Rect, /) -> Image.Image:
         """A part of the picture, in RGB."""
 
 
@@ -59,7 +60,7 @@ def turn_of(image: Image.Image) -> Turn | None:
     return None
 
 
-def bands(box: Box, multiple: int = 1) -> Iterator[Box]:
+def bands(box: Rect, multiple: int = 1) -> Iterator[Rect]:
     """A box cut into parts that are cheap to hold, each a `multiple` of rows high, bar the last."""
     left, top, right, bottom = box
     rows = max(_BAND_PIXELS // (right - left) // multiple, 1) * multiple
@@ -71,7 +72,7 @@ class Turned:
         self._source, self._turn = source, turn
         self.size = source.size[::-1] if turn in _SWAPS else source.size
 
-    def crop(self, box: Box) -> Image.Image:
+    def crop(self, box: Rect) -> Image.Image:
         corners = self.to_source(np.reshape(box, (2, 2)))
         left, top, right, bottom = np.sort(corners, axis=0).ravel().tolist()
         return self._source.crop((left, top, right, bottom)).transpose(self._turn)
@@ -96,7 +97,7 @@ class _Flattened:
         self._range = self._range_in_use() if image.mode.startswith(("I", "F")) else None
         self._ground = self._best_ground() if image.has_transparency_data else None
 
-    def crop(self, box: Box) -> Image.Image:
+    def crop(self, box: Rect) -> Image.Image:
         part = self._in_8_bits(box)
         if self._ground is None:
             return part if part.mode == "RGB" else part.convert("RGB")
@@ -104,7 +105,7 @@ class _Flattened:
         flat.paste(part, mask=part)
         return flat
 
-    def _values(self, box: Box) -> np.ndarray:
+    def _values(self, box: Rect) -> np.ndarray:
         return np.nan_to_num(np.array(self._image.crop(box), np.float32), copy=False, posinf=0, neginf=0)
 
     def _range_in_use(self) -> tuple[float, float]:
@@ -112,7 +113,7 @@ class _Flattened:
         extremes = [(values.min(), values.max()) for values in map(self._values, bands((0, 0, *self.size)))]
         return min(float(np.min(extremes)), 0), float(np.max(extremes))
 
-    def _in_8_bits(self, box: Box) -> Image.Image:
+    def _in_8_bits(self, box: Rect) -> Image.Image:
         image = self._image
         if self._range is None:
             return image.crop(box)

@@ -12,7 +12,7 @@ import av
 from webapp.engine.errors import Readable, UnreadableFile
 from webapp.engine.media import container as containers
 from webapp.engine.media.container import Bookmark, Container, Packet, open_container
-from webapp.engine.media.frames import Cut, Display, Frame
+from webapp.engine.media.frames import Display, Frame, Viewport
 
 _USUAL_STEP = 0.04  # seconds, for a lone frame that states no duration
 _LEAST_STEP = 0.001  # seconds between two frames; results are given to the millisecond
@@ -55,7 +55,7 @@ class Video:
 
     def frames(
         self,
-        cut: Cut,
+        viewport: Viewport,
         start: float = 0.0,
         bookmark: Bookmark | None = None,
         threads: int = 1,
@@ -77,7 +77,7 @@ class Video:
                     continue
                 if first:
                     wanted = (frame for frame in chain([first], frames) if frame.end > start or _lost_at(frame, start))
-                    yield from cut.apply(wanted)
+                    yield from viewport.apply(wanted)
                 return
 
 

@@ -13,8 +13,8 @@ from av.filter import Graph
 from PIL import Image
 
 from webapp.engine.media.container import Bookmark
-from webapp.engine.results import Span
-from webapp.engine.selection import WHOLE, Region
+from webapp.engine.results import Interval
+from webapp.engine.selection import WHOLE, RelativeRect
 
 _MOST_STRETCH = 4  # a pixel's stated shape beyond this is a fault in the file
 
@@ -29,7 +29,7 @@ class Frame:
     start: float
     end: float
     picture: av.VideoFrame = field(repr=False)
-    loss: Span | None = None
+    loss: Interval | None = None
     bookmark: Bookmark | None = None
     duration: float = 0.0
 
@@ -70,15 +70,15 @@ class Display:
 
 
 @dataclass(frozen=True)
-class Cut:
+class Viewport:
     """What frames are made to hold: a `region` of the display, at a `size` in pixels."""
 
     display: Display
-    region: Region
+    region: RelativeRect
     size: tuple[int, int]
 
     @classmethod
-    def of(cls, display: Display, region: Region, most_pixels: int) -> "Cut":
+    def of(cls, display: Display, region: RelativeRect, most_pixels: int) -> "Viewport":
         width, height = (region[2] - region[0]) * display.width, (region[3] - region[1]) * display.height
         scale = min(math.sqrt(most_pixels / (width * height)), 1)
         return cls(display, region, (max(2 * round(scale * width / 2), 2), max(2 * round(scale * height / 2), 2)))
@@ -107,7 +107,8 @@ class Cut:
         yield from _pushed(graph, None, waiting)
 
     def _graph(self, picture: av.VideoFrame, interlaced: bool) -> Graph | None:
-        steps = [("bwdif", "mode=send_frame:deint=interlaced")] * interlaced + list(self.display.turns)
+        steps = [("bwdif", "mode=send_frame:deint=interlaced")] if interlaced else []
+        steps += self.display.turns
         if self.region != WHOLE:
             left, top, right, bottom = self.region
             steps.append(("crop", f"max(2,iw*{right - left}):max(2,ih*{bottom - top}):iw*{left}:ih*{top}:exact=1"))

@@ -8,7 +8,8 @@ import numpy as np
 
 from recognizer.crops import Region
 from webapp.engine.geometry import quads
-from webapp.engine.media.conversion import Box, Source, bands
+from webapp.engine.geometry.rects import Rect
+from webapp.engine.media.conversion import Source, bands
 
 _KEPT_PIXELS = 16_000_000  # a larger level is cut from the source each time that a part of it is wanted
 
@@ -34,7 +35,7 @@ class Picture:
         self.width, self.height = source.size
         self._levels: dict[int, np.ndarray] = {}
 
-    def view(self, box: Box, scale: float) -> View:
+    def view(self, box: Rect, scale: float) -> View:
         shrink = _power_of_two(1 / scale)
         part = self._part(box, shrink)
         if scale * shrink == 1:
@@ -53,7 +54,7 @@ class Picture:
         part = self._part(box, _power_of_two(height / least_height))
         return Region(part.pixels, (corners - part.origin) * part.scale)
 
-    def _part(self, box: Box, shrink: int) -> View:
+    def _part(self, box: Rect, shrink: int) -> View:
         left, top = min(max(box[0], 0), self.width - 1) // shrink, min(max(box[1], 0), self.height - 1) // shrink
         right, bottom = max(-(-box[2] // shrink), left + 1), max(-(-box[3] // shrink), top + 1)
         if self._is_kept(shrink):
@@ -75,7 +76,7 @@ class Picture:
                 self._levels[shrink] = self._cut((0, 0, self.width, self.height), shrink)
         return self._levels[shrink]
 
-    def _cut(self, box: Box, shrink: int) -> np.ndarray:
+    def _cut(self, box: Rect, shrink: int) -> np.ndarray:
         inside = (box[0], box[1], min(box[2], self.width), min(box[3], self.height))
         return np.concatenate([np.asarray(self.source.crop(band).reduce(shrink)) for band in bands(inside, shrink)])
 

@@ -20,7 +20,7 @@ from av.video.reformatter import ColorRange
 from webapp.engine.errors import Readable
 from webapp.engine.media.container import Bookmark
 from webapp.engine.media.decoder import UNSTATED_MATRIX, Video
-from webapp.engine.media.frames import Cut, Frame
+from webapp.engine.media.frames import Frame, Viewport
 from webapp.engine.selection import WHOLE
 
 _MOST_PIXELS = 1280 * 720  # 720p; the copy is only for looking at, and must be quick to make
@@ -38,17 +38,20 @@ def write_part(
 ) -> Place | None:
     """From `place`, while `go_on` agrees to each frame. The next place, or None at the end of the video."""
     place = place or {"time": 0.0, "heard": 0, "bookmark": None}
-    cut, bookmark = Cut.of(video.display, WHOLE, _MOST_PIXELS), place["bookmark"] and Bookmark(**place["bookmark"])
+    viewport, bookmark = (
+        Viewport.of(video.display, WHOLE, _MOST_PIXELS),
+        place["bookmark"] and Bookmark(**place["bookmark"]),
+    )
     with av.open(str(path), "w", "nut") as out:
         stream = out.add_stream("libx264", options=dict(_H264))
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
-        codec.width, codec.height = cut.size
+        codec.width, codec.height = viewport.size
         codec.thread_count, codec.thread_type = threads, "AUTO"
         stream.time_base = codec.time_base = Fraction(1, _TICKS)
         sound = _Sound(out, place["heard"]) if video.has_sound else None
         following, written = None, False
-        with closing(video.frames(cut, place["time"], bookmark, threads, sound.add if sound else None)) as frames:
+        with closing(video.frames(viewport, place["time"], bookmark, threads, sound.add if sound else None)) as frames:
             for frame in frames:
                 if written and not go_on(frame):
                     following = {

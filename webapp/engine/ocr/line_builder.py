@@ -20,7 +20,7 @@ _LEAST_COSINE = 0.95  # of the angle between them
 
 @dataclass(frozen=True)
 class PlacedWord:
-    """A word, its corners (4, 2) in the picture, how strongly it claims that place, and its chance of being right."""
+    """A word, its corners (4, 2) in the picture, how strongly it claims that place, and its confidence."""
 
     word: Word
     corners: np.ndarray
@@ -31,7 +31,7 @@ class PlacedWord:
 
 def distinct(boxes: Sequence[np.ndarray], taken: Sequence[np.ndarray] = (), most: int | None = None) -> list[int]:
     """Indexes of the boxes that overlap no earlier one that was kept, and none of `taken`."""
-    held = quads.Boxes(taken)
+    held = quads.QuadIndex(taken)
     kept: list[int] = []
     for index, box in enumerate(boxes):
         if len(kept) == most:
@@ -44,7 +44,7 @@ def distinct(boxes: Sequence[np.ndarray], taken: Sequence[np.ndarray] = (), most
 
 def best_words(readings: Sequence[Sequence[PlacedWord]]) -> list[PlacedWord]:
     """Where readings dispute a place, keep the side with more merit there, be it one word or several."""
-    places = quads.Boxes()
+    places = quads.QuadIndex()
     words: list[PlacedWord] = []
     standing: set[int] = set()
     for reading in sorted(readings, key=lambda reading: -sum(word.merit for word in reading)):
@@ -105,7 +105,7 @@ def to_line(words: Sequence[PlacedWord]) -> Line:
     for placed in words:
         glyphs.append(Glyph(" ", 1.0))
         for character in placed.word.characters:
-            runners_up = {text: round(chance, 3) for text, chance in character.runners_up}
+            runners_up = {text: round(probability, 3) for text, probability in character.runners_up}
             glyphs.append(Glyph(character.text, round(character.confidence, 3), runners_up))
     text = " ".join(placed.word.text for placed in words)
     score = sum(placed.verifier_score * len(placed.word.characters) for placed in words) / (len(glyphs) - len(words))
@@ -119,11 +119,6 @@ def to_line(words: Sequence[PlacedWord]) -> Line:
     )
 
 
-def to_polygon(corners: np.ndarray) -> Polygon:
-    polygon: Polygon = corners.astype(float).round(1).tolist()
-    return polygon
-
-
 def ink_of(line: Line) -> np.ndarray:
     """The corners of a line without its margin, as a locator would give them."""
     corners = np.array(line.polygon)
@@ -132,4 +127,4 @@ def ink_of(line: Line) -> np.ndarray:
 
 def _outline(words: Sequence[PlacedWord]) -> Polygon:
     boxes = np.array([placed.corners for placed in words])
-    return to_polygon(quads.enclose(boxes, (boxes[:, 1] - boxes[:, 0]).sum(axis=0), _MARGIN))
+    return quads.to_polygon(quads.enclose(boxes, (boxes[:, 1] - boxes[:, 0]).sum(axis=0), _MARGIN))

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from webapp.engine.geometry import quads
 from webapp.engine.media.conversion import Source, Turn, Turned
 from webapp.engine.media.pyramid import Picture
 from webapp.engine.ocr import layout, line_builder
-from webapp.engine.ocr.recognition import Survey
+from webapp.engine.ocr.recognition import RecognitionPass
 from webapp.engine.ocr.scoring import Rule
 from webapp.engine.ocr.stages import Candidate, Locator, Reader, Verifier
 from webapp.engine.results import Line, PageResult, Polygon
@@ -29,37 +30,41 @@ class Pipeline:
 
     def read(self, source: Source, number: int = 1, progress: Progress = lambda stage, share: None) -> PageResult:
         """`progress` may raise to stop the work."""
-        survey, done = self._survey(source, progress, 0.0, until_turned=True)
-        turned = Turned(source, _RIGHTING[survey.turns]) if survey.turns else None
+        recognition, done = self._recognise(source, progress, 0.0, until_turned=True)
+        turned = Turned(source, _RIGHTING[recognition.turns]) if recognition.turns else None
         if turned:  # every stage does best on upright text, and reading order depends on it
-            del survey
-            survey, _ = self._survey(turned, progress, done, until_turned=False)
+            del recognition
+            recognition, _ = self._recognise(turned, progress, done, until_turned=False)
 
-        rows = layout.split_at_gutters(line_builder.join(line_builder.best_words(survey.readings)))
+        rows = layout.split_at_gutters(line_builder.join(line_builder.best_words(recognition.readings)))
         found = layout.in_reading_order([line_builder.to_line(row) for row in rows])
-        rejected = sorted(survey.rejected, key=lambda line: -line.verifier_score)
+        rejected = sorted(recognition.rejected, key=lambda line: -line.verifier_score)
         places, taken = ([np.array(line.polygon) for line in group] for group in (rejected, found))
         rejected = [rejected[index] for index in line_builder.distinct(places, taken, MOST_REJECTED)]
 
         def in_source(polygon: Polygon) -> Polygon:
             corners = turned.to_source(np.array(polygon)) if turned else np.array(polygon)
-            return line_builder.to_polygon(corners.clip(0, source.size))
+            return quads.to_polygon(corners.clip(0, source.size))
 
         kept, turned_away = (tuple(line.moved(in_source) for line in group) for group in (found, rejected))
         return PageResult(number, *source.size, kept, turned_away)
 
     def read_candidates(self, picture: Picture, candidates: Sequence[Candidate]) -> list[Line]:
         """Verify and read just these, with no regard to pages or columns."""
-        survey = Survey(picture, self.reader, self.rule)
-        for _ in survey.read(candidates, self._scores(survey, candidates, lambda share: None)):
+        recognition = RecognitionPass(picture, self.reader, self.rule)
+        for _ in recognition.read(candidates, self._scores(recognition, candidates, lambda share: None)):
             pass
-        return [line_builder.to_line(row) for row in line_builder.join(line_builder.best_words(survey.readings))]
+        return [line_builder.to_line(row) for row in line_builder.join(line_builder.best_words(recognition.readings))]
 
-    def _scores(self, survey: Survey, candidates: Sequence[Candidate], tick: Callable[[float], None]) -> list[float]:
-        return survey.verify(candidates, self.verifier, tick) if self.verifier else [_UNVERIFIED] * len(candidates)
+    def _scores(
+        self, recognition: RecognitionPass, candidates: Sequence[Candidate], tick: Callable[[float], None]
+    ) -> list[float]:
+        return recognition.verify(candidates, self.verifier, tick) if self.verifier else [_UNVERIFIED] * len(candidates)
 
-    def _survey(self, source: Source, progress: Progress, start: float, until_turned: bool) -> tuple[Survey, float]:
-        """The survey, and the share of progress that was last reported."""
+    def _recognise(
+        self, source: Source, progress: Progress, start: float, until_turned: bool
+    ) -> tuple[RecognitionPass, float]:
+        """The pass, and the share of progress that was last reported."""
         done = start
 
         def report(stage: str, share: float) -> None:
@@ -70,10 +75,10 @@ class Pipeline:
         report("locating", 0)
         picture = Picture(source)
         candidates = self.locator.locate(picture, lambda share: report("locating", 0.3 * share))
-        survey = Survey(picture, self.reader, self.rule)
-        scores = self._scores(survey, candidates, lambda share: report("verifying", 0.3 + 0.1 * share))
-        for share in survey.read(candidates, scores):
+        recognition = RecognitionPass(picture, self.reader, self.rule)
+        scores = self._scores(recognition, candidates, lambda share: report("verifying", 0.3 + 0.1 * share))
+        for share in recognition.read(candidates, scores):
             report("reading", 0.4 + 0.6 * share)
-            if until_turned and survey.is_plainly_turned:
+            if until_turned and recognition.is_plainly_turned:
                 break
-        return survey, done
+        return recognition, done

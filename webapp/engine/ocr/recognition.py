@@ -8,12 +8,12 @@ import numpy as np
 
 from recognizer.results import Reading
 from verifier.candidates import STRIP_HEIGHT, strips
-from verifier.confidence import region_chance
+from verifier.confidence import region_probability
 from webapp.engine.geometry import quads
 from webapp.engine.media.pyramid import Picture
 from webapp.engine.ocr import line_builder
 from webapp.engine.ocr.line_builder import PlacedWord
-from webapp.engine.ocr.scoring import Context, Rule
+from webapp.engine.ocr.scoring import CandidateInfo, Rule
 from webapp.engine.ocr.stages import Candidate, Reader, Verifier
 from webapp.engine.results import Line
 
@@ -29,12 +29,12 @@ _ENOUGH_TO_TURN = 3.0  # merit of turned text, about 7 sure letters, for which t
 _PLAINLY_TURNED = 15.0  # merit, about 35 sure letters, for which it is turned without reading on
 
 
-class Survey:
+class RecognitionPass:
     def __init__(self, picture: Picture, reader: Reader, rule: Rule) -> None:
         self.readings: list[list[PlacedWord]] = []
         self.rejected: list[Line] = []
         self._picture, self._reader, self._rule = picture, reader, rule
-        self._settled = quads.Boxes()
+        self._settled = quads.QuadIndex()
         self._merit_by_turns = np.zeros(4)
 
     @property
@@ -52,8 +52,8 @@ class Survey:
         while chunk := candidates[len(scores) : len(scores) + _VERIFIED_AT_ONCE]:
             tick(len(scores) / len(candidates))
             samples = [strips(*self._picture.around(candidate.corners, STRIP_HEIGHT)) for candidate in chunk]
-            chances = iter(verifier.verify([strip for sample in samples for strip in sample]).tolist())
-            scores += [region_chance(islice(chances, len(sample))) for sample in samples]
+            probabilities = iter(verifier.verify([strip for sample in samples for strip in sample]).tolist())
+            scores += [region_probability(islice(probabilities, len(sample))) for sample in samples]
         return scores
 
     def read(self, candidates: Sequence[Candidate], scores: Sequence[float]) -> Iterator[float]:
@@ -72,14 +72,14 @@ class Survey:
             if score >= self._rule.gate or self._in_company(candidate.corners):
                 passed.append((candidate, score))
             else:
-                self.rejected.append(Line(line_builder.to_polygon(candidate.corners), round(score, 3)))
+                self.rejected.append(Line(quads.to_polygon(candidate.corners), round(score, 3)))
         batch: list[tuple[Candidate, float]] = []
-        places = quads.Boxes()
+        places = quads.QuadIndex()
         for done, (candidate, score) in enumerate(passed):
             if len(batch) == _READ_AT_ONCE or places.overlapping(candidate.corners, line_builder.SAME_PLACE):
                 yield done / len(passed)
                 self._read_batch(batch)
-                batch, places = [], quads.Boxes()
+                batch, places = [], quads.QuadIndex()
             if not self._is_covered(candidate.corners):
                 batch.append((candidate, score))
                 places.add(candidate.corners)
@@ -111,7 +111,7 @@ class Survey:
     def _judge(self, reading: Reading, candidate: Candidate, score: float) -> None:
         box, rule = candidate.corners, self._rule
         length, turned = quads.length(box) / quads.height(box), bool(quads.quarter_turns(box))
-        context = Context(score, candidate.score, length, turned, self._in_company(box))
+        context = CandidateInfo(score, candidate.score, length, turned, self._in_company(box))
         kept = rule.accepted_words(reading.words, context)
         placed = [
             PlacedWord(
@@ -129,9 +129,9 @@ class Survey:
                 self._settled.add(quads.stretch(box, kept[0].characters[0].left, kept[-1].characters[-1].right))
                 self._merit_by_turns[quads.quarter_turns(box)] += sum(word.merit for word in placed)
         elif placed:
-            self.rejected.append(replace(line_builder.to_line(placed), polygon=line_builder.to_polygon(box)))
+            self.rejected.append(replace(line_builder.to_line(placed), polygon=quads.to_polygon(box)))
         else:
-            self.rejected.append(Line(line_builder.to_polygon(box), round(score, 3), confidence=0.0))
+            self.rejected.append(Line(quads.to_polygon(box), round(score, 3), confidence=0.0))
 
     def _in_company(self, box: np.ndarray) -> bool:
         """Whether a short box stands clear of every settled line, and in a row with one of its own height."""

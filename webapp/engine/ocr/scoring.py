@@ -4,20 +4,20 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from recognizer.confusables import SAME_SHAPE
 from recognizer.results import Character, Word
 
 _CERTAIN = 0.997  # clutter is seldom read this surely
 _LISTED = 0.15  # for each character of a word that the word list knows
 _PLAIN_SHAPES = frozenset("Iil1oO0一二三口十")
-_TWINS = str.maketrans("l10", "iio")  # with case ignored, characters that many fonts draw alike
 _MOST_ODDS = 4.0  # nats; a stage's score counts for no more
 _FULL_LENGTH = 2.5  # line heights; the verifier knows little of a shorter region, and counts for less there
-_COMPANY = 0.5  # evidence
+_COMPANY = 0.5  # evidence that a short candidate gains from lying in a row with a sure line
 _SURE_IN_COMPANY = 0.85  # confidence; in company, this alone is enough
 
 
 @dataclass(frozen=True)
-class Context:
+class CandidateInfo:
     """What is known of a candidate besides its reading."""
 
     verifier_score: float
@@ -52,7 +52,7 @@ class Rule:
             total += evidence * (1 if _is_telling(character.text) else self.plain_weight)
         return total + (_LISTED * len(word.text) if word.listed else 0)
 
-    def accepted_words(self, words: Sequence[Word], context: Context) -> list[Word]:
+    def accepted_words(self, words: Sequence[Word], context: CandidateInfo) -> list[Word]:
         """The words of one candidate that stand: none, or all but any clutter read at its ends."""
         merits = [self.merit(word) for word in words]
         sound = [index for index, merit in enumerate(merits) if merit > 0]
@@ -64,34 +64,39 @@ class Rule:
             return []
         evidence = sum(merits[kept]) + self.locator_weight * _odds(context.locator_score)
         evidence += self.verifier_weight * _odds(context.verifier_score) * min(context.length / _FULL_LENGTH, 1)
-        evidence += _COMPANY * context.in_company - self.turned_cost * context.turned
+        if context.in_company:
+            evidence += _COMPANY
+        if context.turned:
+            evidence -= self.turned_cost
         return list(words[kept]) if evidence >= self.enough else []
 
-    def confidence(self, word: Word, context: Context) -> float:
-        """The chance that the word is right."""
+    def confidence(self, word: Word, context: CandidateInfo) -> float:
+        """The probability that the word is right."""
         odds = sum(weight * sign for weight, sign in zip(self.calibration, signs(word, context), strict=True))
         return 1 / (1 + math.exp(-odds))
 
 
-def signs(word: Word, context: Context) -> tuple[float, ...]:
+def signs(word: Word, context: CandidateInfo) -> tuple[float, ...]:
     """What foretells that a word is right."""
-    chance = math.prod(character.confidence for character in word.characters)
-    reader = math.log((chance + 1e-3) / (1 - min(chance, 1) + 1e-4))
+    probability = math.prod(character.confidence for character in word.characters)
+    reader = math.log((probability + 1e-3) / (1 - min(probability, 1) + 1e-4))
     stages = reader, _odds(context.verifier_score), _odds(context.locator_score)
     # A long listed word is seldom an accident, and a short line is often a logo or a fragment.
-    return 1, *stages, word.listed, word.listed * math.log(len(word.text)), math.log(max(context.length, 1))
+    listed = (1, math.log(len(word.text))) if word.listed else (0, 0)
+    return 1, *stages, *listed, math.log(max(context.length, 1))
 
 
-def _odds(chance: float) -> float:
-    return max(min(math.log((chance + 1e-6) / (1 - chance + 1e-6)), _MOST_ODDS), -_MOST_ODDS)
+def _odds(probability: float) -> float:
+    return max(min(math.log((probability + 1e-6) / (1 - probability + 1e-6)), _MOST_ODDS), -_MOST_ODDS)
 
 
 def _sureness(character: Character) -> float:
     """Doubt between I and l, or o and O, is no doubt that there is text."""
     if not character.runners_up:
         return character.confidence
-    shape = character.text.lower().translate(_TWINS)
-    return character.confidence + sum(p for text, p in character.runners_up if text.lower().translate(_TWINS) == shape)
+    shape = character.text.lower().translate(SAME_SHAPE)
+    twins = (probability for text, probability in character.runners_up if text.lower().translate(SAME_SHAPE) == shape)
+    return character.confidence + sum(twins)
 
 
 def _is_telling(character: str) -> bool:

@@ -27,7 +27,7 @@ class Locator(Protocol):
     def locate(self, picture: Picture, tick: Callable[[float], None]) -> list[Candidate]:
         """Several candidates may show the same line. `tick` is told the share of the work that is done."""
 
-    def glance(self, picture: Picture, smallest: float) -> list[Candidate]:
+    def locate_quickly(self, picture: Picture, smallest: float) -> list[Candidate]:
         """The same, but quickly: no line lower than `smallest` pixels need be found."""
 
 

@@ -6,7 +6,7 @@ import cv2
 from wordfreq import get_frequency_dict
 
 from recognizer.ctc.samples import LineMaker
-from recognizer.synthetic.corpus import ALPHABET, Texts
+from recognizer.synthetic.corpus import ALPHABET, Corpus
 from webapp.engine.recipes import materials
 
 _FONT_NAMES = """
@@ -55,5 +55,5 @@ def load(folder: Path, seed: int) -> tuple[LineMaker, list[str], dict[str, int]]
     blanks = (base.painter.paint(seed * _GROUNDS + index, with_text=False) for index in range(_GROUNDS))
     grounds = [cv2.cvtColor(scene.pixels, cv2.COLOR_RGB2GRAY) for scene in blanks]
     summary = {**base.summary, "faces": len(faces), "families": len({face.family for face in faces})}
-    maker = LineMaker(faces, common, Texts(languages, _LANGUAGES), grounds)
+    maker = LineMaker(faces, common, Corpus(languages, _LANGUAGES), grounds)
     return maker, base.words, {**summary, "languages": len(languages)}

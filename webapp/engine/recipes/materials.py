@@ -31,7 +31,7 @@ PACKAGES = (
     "scowl",
 )
 _NOT_PLAIN_PHOTOS = ("screenshot", "GreenTraditional", "greentock", "Elephants_", "images_dark")  # lettering, or copies
-_PHOTO_SIDE = 1400  # pixels
+_PHOTO_SIDE = 1400  # pixels; all the photographs are held in memory
 # SCOWL ranks words in bands, the commonest first. These are each band's weight in synthetic text.
 _BANDS = {"10": 12.0, "20": 3.0, "35": 0.5, "40": 0.3, "50": 0.15}
 

@@ -1,4 +1,4 @@
-"""Train the shipped verifier and glyph reader on synthetic scenes, and pick the samples that teams' models rehearse."""
+"""Train the shipped verifier and glyph reader on synthetic scenes, and pick the samples that teams' models replay."""
 
 import logging
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ from webapp.engine.zoo import serialisation
 logger = logging.getLogger(__name__)
 
 VERIFIER_SCENES = 3000  # half of them have text
-REHEARSAL_SCENES = 1400  # few enough for their samples to ship in the package
+REPLAY_SCENES = 1400  # few enough for their samples to ship in the package
 GLYPH_SCENES = 4000  # their features must fit in memory together
 GLYPH_EPOCHS = 5  # few, since the scenes give millions of samples
 _FEATURE = "directions"
@@ -58,7 +58,7 @@ def rebuild_verifier(materials: Materials, out: Path, *, seed: int, scenes: int 
     out.write_bytes(serialisation.pack_verifier(verifier, record).content)
 
 
-def rebuild_rehearsal(materials: Materials, out: Path, *, seed: int, scenes: int = REHEARSAL_SCENES) -> None:
+def rebuild_replay(materials: Materials, out: Path, *, seed: int, scenes: int = REPLAY_SCENES) -> None:
     random = np.random.default_rng(seed + 1)
     regions: list[tuple[np.ndarray, bool]] = []
     lines: list[Sample] = []
@@ -72,7 +72,7 @@ def rebuild_rehearsal(materials: Materials, out: Path, *, seed: int, scenes: int
         if index % 4 == 1 or (index % 12 == 0 and others):
             chosen = scene.lines[random.integers(len(scene.lines))] if scene.lines else None
             corners, text = (chosen.corners.astype(float), chosen.text) if chosen else (others[0], "")
-            lines.append(Sample.cut(picture, corners, text, "", ""))
+            lines.append(Sample.from_picture(picture, corners, text, "", ""))
     out.write_bytes(replay.pack(regions, lines, random).content)
 
 

@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from html import escape
+
+from markupsafe import Markup
+
+from webapp.engine.reporting.rendering import render
 
 Points = Sequence[Sequence[float]]
 
@@ -20,37 +23,44 @@ _MOST_DOTS = 16  # a longer series is drawn as a line alone
 
 def lines(
     series: Mapping[str, Points], across: str, up: str, *, percent: bool = False, marks: Sequence[str] = ()
-) -> str:
+) -> Markup:
     """`marks` name the places 0, 1, 2… across. With `percent`, the values are shares. Empty if there is no point."""
     points = [point for each in series.values() for point in each]
     if not points:
-        return ""
+        return Markup()
     xs = {float(at): name for at, name in enumerate(marks)} or {x: f"{x:g}" for x in _ticks(max(x for x, _ in points))}
     ys = {tick: f"{100 * tick:g}%" if percent else f"{tick:g}" for tick in _ticks(max(y for _, y in points))}
 
     def place(x: float, y: float) -> tuple[float, float]:
-        return round(_LEFT + (_RIGHT - _LEFT) * x / (max(xs) or 1), 1), round(
-            _BOTTOM - (_BOTTOM - _TOP) * y / max(ys), 1
-        )
+        share_across, share_up = x / (max(xs) or 1), y / max(ys)
+        return round(_LEFT + (_RIGHT - _LEFT) * share_across, 1), round(_BOTTOM - (_BOTTOM - _TOP) * share_up, 1)
 
-    parts = [_text((_LEFT + _RIGHT) / 2, _BOTTOM + 36, across), f'<g transform="rotate(-90)">{_text(-108, 12, up)}</g>']
-    parts += [_text(place(x, 0)[0], _BOTTOM + 17, name) for x, name in xs.items()]
-    for y, name in ys.items():
-        level = place(0, y)[1]
-        parts.append(f'<path d="M{_LEFT} {level}H{_RIGHT}" stroke="currentColor" opacity=".15"/>')
-        parts.append(_text(_LEFT - 6, level + 4, name, "end"))
+    curves = [
+        {
+            "name": name,
+            "points": [place(*point) for point in each],
+            "colour": _COLOURS[number % len(_COLOURS)],
+            "dashes": _DASHES[number % len(_DASHES)],
+            "has_dots": len(each) <= _MOST_DOTS,
+            "legend_y": _HEIGHT + 8 + _LEGEND_ROW * number,
+        }
+        for number, (name, each) in enumerate(series.items())
+    ]
     has_legend = len(series) > 1
-    for number, (name, each) in enumerate(series.items()):
-        colour, placed = _COLOURS[number % len(_COLOURS)], [place(*point) for point in each]
-        pen = f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{_DASHES[number % len(_DASHES)]}"'
-        parts.append(f'<polyline points="{" ".join(f"{x},{y}" for x, y in placed)}" {pen}/>')
-        parts += [f'<circle cx="{x}" cy="{y}" r="2.5" fill="{colour}"/>' for x, y in placed if len(each) <= _MOST_DOTS]
-        if has_legend:
-            row = _HEIGHT + 8 + _LEGEND_ROW * number
-            parts += [f'<path d="M{_LEFT} {row}h24" {pen}/>', _text(_LEFT + 32, row + 4, name, "start")]
-    size = f"0 0 {_WIDTH} {_HEIGHT + _LEGEND_ROW * len(series) * has_legend}"
-    about = f'role="img" aria-label="{escape(up)} by {escape(across.lower())}"'
-    return f'<svg class="chart" viewBox="{size}" {about} font-size="12" fill="currentColor">{"".join(parts)}</svg>'
+    return render(
+        "chart.svg",
+        width=_WIDTH,
+        height=_HEIGHT + _LEGEND_ROW * len(series) if has_legend else _HEIGHT,
+        left=_LEFT,
+        right=_RIGHT,
+        bottom=_BOTTOM,
+        across=across,
+        up=up,
+        x_ticks=[(place(x, 0)[0], name) for x, name in xs.items()],
+        y_ticks=[(place(0, y)[1], name) for y, name in ys.items()],
+        curves=curves,
+        has_legend=has_legend,
+    )
 
 
 def _ticks(greatest: float) -> list[float]:
@@ -59,7 +69,3 @@ def _ticks(greatest: float) -> list[float]:
     unit = 10 ** math.floor(math.log10(greatest / 5))
     step = next(unit * times for times in (1, 2, 5, 10) if greatest / (unit * times) <= 6)
     return [round(step * count, 10) for count in range(math.ceil(round(greatest / step, 6)) + 1)]
-
-
-def _text(x: float, y: float, words: str, anchor: str = "middle") -> str:
-    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'

@@ -13,7 +13,7 @@ from webapp.engine.media.documents import page_warning
 from webapp.engine.media.opening import open_media
 from webapp.engine.results import FileFailure, FileResult, PageResult
 from webapp.engine.runners import page_pool
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.engine.video import pipeline
 from webapp.engine.zoo.model_files import ModelFileError
 from webapp.engine.zoo.presets import Preset
@@ -80,9 +80,9 @@ def read_files(
     inputs: Sequence[Input],
     preset: Preset,
     advance: Callable[[float], None] = lambda done: None,
-    limits: Limits | None = None,
+    selection: Selection | None = None,
 ) -> Generator[FileResult | FileFailure | Skipped, None, None]:
-    """A result for each input, in order. `advance` is told how many files are done. `limits` are for videos."""
+    """A result for each input, in order. `advance` is told how many files are done. `selection` are for videos."""
     files, ahead = tee(map(_open, inputs))
     pages = ((f.file, number + 1) for f in ahead if isinstance(f, _Opened) for number in range(f.page_count))
     with closing(page_pool.read_pages(pages, preset)) as results:
@@ -94,17 +94,17 @@ def read_files(
                     advance(done + number / file.page_count)
                 yield _result(file, outcomes, preset)
             elif isinstance(file, Video):
-                yield _watched(inputs[done].name, file, preset, limits or Limits(), done, advance)
+                yield _read_video(inputs[done].name, file, preset, selection or Selection(), done, advance)
             else:
                 yield file
 
 
-def _watched(
-    name: str, video: Video, preset: Preset, limits: Limits, done: int, advance: Callable[[float], None]
+def _read_video(
+    name: str, video: Video, preset: Preset, selection: Selection, done: int, advance: Callable[[float], None]
 ) -> FileResult | FileFailure:
     try:
         with blaming_no_file(ModelFileError):
-            return pipeline.read_whole(name, video, preset, limits, lambda share: advance(done + share))
+            return pipeline.read_whole(name, video, preset, selection, lambda share: advance(done + share))
     except (UnreadableFile, InternalError) as error:
         return FileFailure(name, str(error))
 

@@ -11,7 +11,7 @@ from typing import Any
 from webapp.engine.errors import UnreadableFile, blaming_no_file
 from webapp.engine.media.conversion import Source
 from webapp.engine.media.decoder import Video
-from webapp.engine.media.frames import Cut
+from webapp.engine.media.frames import Viewport
 from webapp.engine.media.opening import open_media
 from webapp.engine.media.previews import THUMBNAIL_PIXELS, to_jpeg
 from webapp.engine.runners.sandbox import Sandbox
@@ -52,8 +52,8 @@ def _examine(path: Path) -> Inspection:
 
 def _still_of(video: Video) -> Source:
     """From a little way in, since many start in black."""
-    cut = Cut.of(video.display, WHOLE, 2 * THUMBNAIL_PIXELS)
-    later, first = video.frames(cut, min((video.duration or 0) / 5, _STILL_SECONDS)), video.frames(cut)
+    viewport = Viewport.of(video.display, WHOLE, 2 * THUMBNAIL_PIXELS)
+    later, first = video.frames(viewport, min((video.duration or 0) / 5, _STILL_SECONDS)), video.frames(viewport)
     return next(chain(later, first)).image()
 
 

@@ -35,7 +35,7 @@ def samples(study: str, monitor: Monitor) -> Iterator[Sample]:
         scene, name = painter.paint(seed, with_text=seed % 2 > 0), f"scene {seed}"
         picture = Picture(Image.fromarray(scene.pixels))
         for corners, label in cropping.regions(picture, [line.corners.astype(float) for line in scene.lines], ()):
-            yield Sample.cut(picture, corners, label, name, name)
+            yield Sample.from_picture(picture, corners, label, name, name)
 
 
 def _faces() -> list[Face]:

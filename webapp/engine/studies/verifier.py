@@ -7,7 +7,7 @@ import numpy as np
 
 from verifier import features, training
 from verifier.candidates import strips
-from verifier.classifiers import Mlp, Svm
+from verifier.classifiers import SigmoidMlp, Svm
 from verifier.confidence import Regions
 from webapp.engine.datasets.sample import NOT_TEXT, TEXT, DatasetError
 from webapp.engine.datasets.sealed import Sealed
@@ -38,7 +38,7 @@ class _Windows:
 
 
 class _Feature:
-    """One feature's windows: the first `cut` are from the sources to train on, and the rest from the held-out ones."""
+    """One feature's windows: the first `split_at` are from the sources to train on, and the rest are held out."""
 
     def __init__(self, samples: Sealed, settings: Settings, monitor: Monitor) -> None:
         self.settings, self._quiet = settings, monitor.unrecorded()
@@ -47,22 +47,22 @@ class _Feature:
         ]
         values, owners = (np.concatenate([side[name] for side in sides]) for name in ("windows", "samples"))
         is_text = np.array(samples.labels) == TEXT
-        self.all, self.cut = _Windows(values.astype(np.float32), is_text[owners], owners), len(sides[0]["samples"])
+        self.all, self.split_at = _Windows(values.astype(np.float32), is_text[owners], owners), len(sides[0]["samples"])
 
         tested = np.random.default_rng(settings.seed).permutation(samples.held_out)[:_MOST_REGIONS].tolist()
         self._regions = Regions.of([strips(*samples[index].region)[0] for index in tested], settings.features[0])
         self._labels = [samples.labels[index] for index in tested]
 
-        searched = self.all[np.arange(min(self.cut, training.SEARCH_WINDOWS))]
+        searched = self.all[np.arange(min(self.split_at, training.SEARCH_WINDOWS))]
         split = folds.by_source(np.array(samples.sources)[searched.samples], searched.is_text, seed=settings.seed)
         self.sigma = training.best_width(searched.values, searched.is_text, split, self._quiet)[0]
 
     def measure(self, classifier: str, trained: np.ndarray, tested: np.ndarray) -> dict[str, float]:
         """Both classes count equally in the error, whatever their numbers."""
         inside, outside, seed, started = self.all[trained], self.all[tested], self.settings.seed, time.monotonic()
-        model: Svm | Mlp
+        model: Svm | SigmoidMlp
         if classifier == "mlp":
-            model = training.as_mlp(*training.fit_mlp(inside.values, inside.is_text, seed, self._quiet))
+            model = training.as_mlp(training.fit_mlp(inside.values, inside.is_text, seed, self._quiet))
         else:
             model = training.fit_svm(inside.values, inside.is_text, self.sigma)
         fitted_at = time.monotonic()
@@ -90,25 +90,26 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Non
         count = len(feature.all.samples)
         if not done:
             findings.notes.append(
-                f"{feature.cut:,} windows to train on, from {len(samples.trained):,} regions, "
-                f"and {count - feature.cut:,} to test on, from {len(samples.held_out):,} regions of other pictures."
+                f"{feature.split_at:,} windows to train on, from {len(samples.trained):,} regions, "
+                f"and {count - feature.split_at:,} to test on, "
+                f"from {len(samples.held_out):,} regions of other pictures."
             )
         orders = {"source": np.arange(count), "random": np.random.default_rng(seed).permutation(count)}
         monitor.begin(f"{title}: fitting", share * (done + 0.4), share * (done + 1))
         for split, classifier in monitor.through([(s, c) for s in orders for c in CLASSIFIERS["verifier"]]):
-            figures = feature.measure(classifier, *np.split(orders[split], [feature.cut]))
+            figures = feature.measure(classifier, *np.split(orders[split], [feature.split_at]))
             findings.add("main", replace(feature.settings, classifier=classifier), split=split, ratio=None, **figures)
 
     best = min((row for row in findings.rows if row["split"] == "source"), key=lambda row: row["error"])["feature"]
     monitor.begin("sweeping the ratio of the classes", _BEFORE_THE_SWEEP, 1)
     for name, ratio in monitor.through([(n, r) for n in dict.fromkeys((_PAPERS_FEATURE, best)) for r in RATIOS]):
         feature = made[name]
-        sides = [np.flatnonzero(feature.all.is_text[: feature.cut] == side) for side in (True, False)]
+        sides = [np.flatnonzero(feature.all.is_text[: feature.split_at] == side) for side in (True, False)]
         total = min(SWEPT_WINDOWS, min(map(len, sides)) * 7 // 6)  # the same at every ratio
         texts = max(round(total * ratio / (ratio + 1)), 1)
         trained = random.permutation(np.r_[sides[0][:texts], sides[1][: max(total - texts, 1)]])
         for classifier in CLASSIFIERS["verifier"]:
-            figures = feature.measure(classifier, trained, np.arange(feature.cut, len(feature.all.samples)))
+            figures = feature.measure(classifier, trained, np.arange(feature.split_at, len(feature.all.samples)))
             settings = replace(feature.settings, classifier=classifier, windows=total, ratio=ratio)
             findings.add("sweep", settings, split="source", ratio=round(ratio, 4), **figures)
 

@@ -33,7 +33,8 @@ def matrix(cells: Sequence[Mapping[str, Any]], most: int = MOST_CLASSES) -> Matr
     blame, totals = Counter[str](), Counter[str]()
     for cell in cells:
         totals[cell["label"]] += cell["count"]
-        blame.update(dict.fromkeys((cell["label"], cell["given"]), cell["count"] * (cell["label"] != cell["given"])))
+        mistakes = 0 if cell["label"] == cell["given"] else cell["count"]
+        blame.update(dict.fromkeys((cell["label"], cell["given"]), mistakes))
     classes = sorted(name for name, _ in blame.most_common(most))
     placed = {
         (label, given): Cell(number, label, given, count, -(-_SHADES * count // totals[label]))

@@ -18,7 +18,7 @@ _FEATURES_VERSION = 1  # raise it when any feature changes, so that no cache is 
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingContext:
     """`base` is the shipped model that is to be beaten. Features are kept in `cache`, which is this set's own."""
 
     samples: Sealed
@@ -45,7 +45,7 @@ class Lesson:
 
 
 @dataclass(frozen=True)
-class Learnt:
+class FitResult:
     """`method` says how it was fitted, and names any approximation. `pack` takes what the manifest is to record."""
 
     method: str

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from recognizer.glyphs import augmentation, fitting, isolated, rotation
-from recognizer.glyphs.custom_reader import TaughtGlyphs, TaughtReader, advantage
+from recognizer.glyphs.custom_reader import CustomGlyphs, CustomReader, advantage
 from verifier.ml.mlp import log_softmax
 from webapp.engine.datasets.sample import Sample
 from webapp.engine.training import evaluation, folds, replay
-from webapp.engine.training.context import Arrays, Learnt, Lesson
+from webapp.engine.training.context import Arrays, FitResult, TrainingContext
 from webapp.engine.training.progress import Monitor
 from webapp.engine.zoo import serialisation
 from webapp.engine.zoo.model_files import ModelFile
@@ -23,20 +23,20 @@ _MOST_FOR_AN_SVM = 9000  # glyphs; its fit holds every pair's kernel value
 _MOST_FOR_A_TREE = 20_000  # glyphs; pruning is slow
 _MOST = 60_000  # glyphs for any other classifier, whose features must fit in memory
 _CROSS_VALIDATED = 5000  # glyphs; each fold costs a fit
-_REHEARSED = 120  # ordinary lines on which the new classifier is tried against the shipped one
+_REPLAYED = 120  # ordinary lines on which the new classifier is tried against the shipped one
 _FORGOTTEN = 0.02  # the share of them that it may take over and misread
 _LEAST_HANDICAP = -0.12  # a new classifier is less sure of itself than the shipped one
 _NEVER = -1e4  # the score of a class that a fold did not have
 
 
-def train(lesson: Lesson) -> Learnt:
-    settings, samples, monitor = lesson.settings, lesson.samples, lesson.monitor
+def train(context: TrainingContext) -> FitResult:
+    settings, samples, monitor = context.settings, context.samples, context.monitor
     most = most_glyphs(settings.classifier) // (len(rotation.ANGLES) if settings.turned else 1)
     chosen = _evenly(samples.trained, samples.labels, most, settings.seed)
     alphabet = "".join(sorted({samples.labels[index] for index in chosen}))
     monitor.begin("extracting features", 0, 0.25)
     key = "glyphs", settings.features, chosen, settings.turned, settings.seed
-    found = lesson.features(key, lambda: _glyphs(lesson, chosen, alphabet))
+    found = context.features(key, lambda: _glyphs(context, chosen, alphabet))
     features, classes = found["features"].astype(np.float32), found["classes"]
 
     monitor.begin("cross-validating", 0.25, 0.55)
@@ -53,16 +53,17 @@ def train(lesson: Lesson) -> Learnt:
 
     monitor.begin("fitting", 0.55, 0.8)
     classifier = fitting.fit(settings.classifier, features, classes, settings.seed, monitor.epoch)
-    shipped = serialisation.load_glyph_reader(lesson.base)
+    shipped = serialisation.load_glyph_reader(context.base)
     sharpness = _sharpness(scores, classes[part])
-    taught = TaughtGlyphs(alphabet, settings.features, classifier, sharpness, found["extents"], shipped, shipped.words)
+    custom = CustomGlyphs(alphabet, settings.features, classifier, sharpness, found["extents"], shipped, shipped.words)
     monitor.begin("rehearsing", 0.8, 0.95)
-    reader = TaughtReader(taught, _handicap(taught, monitor))
+    reader = CustomReader(custom, _handicap(custom, monitor))
     method = f"{len(alphabet)} characters, from {len(chosen):,} samples"
-    method += f" picked evenly from {len(samples.trained):,}" * (len(chosen) < len(samples.trained))
+    if len(chosen) < len(samples.trained):
+        method += f" picked evenly from {len(samples.trained):,}"
     method += f"; with worn and wrongly cut copies, {len(classes):,}. "
     method += "Lines that it reads less surely than the shipped glyph reader stay with that."
-    return Learnt(method, partial(serialisation.pack_taught_reader, reader, settings.classifier))
+    return FitResult(method, partial(serialisation.pack_custom_reader, reader, settings.classifier))
 
 
 def most_glyphs(classifier: str) -> int:
@@ -95,16 +96,16 @@ def _evenly(indexes: Sequence[int], labels: Sequence[str], most: int, seed: int)
     return sorted(turns, key=turns.__getitem__)[:most]
 
 
-def _glyphs(lesson: Lesson, chosen: list[int], alphabet: str) -> Arrays:
+def _glyphs(context: TrainingContext, chosen: list[int], alphabet: str) -> Arrays:
     """In random order: features, classes and the sample behind each. Also each character's place in its line."""
-    samples, random = lesson.samples, np.random.default_rng(lesson.settings.seed)
-    clean = {index: isolated.ink_of(samples[index].region) for index in lesson.monitor.through(chosen)}
+    samples, random = context.samples, np.random.default_rng(context.settings.seed)
+    clean = {index: isolated.ink_of(samples[index].region) for index in context.monitor.through(chosen)}
     codes = {index: alphabet.index(samples.labels[index]) for index in chosen}
     by_source = defaultdict(list)
     for index in chosen:
         by_source[samples.sources[index]].append(index)
     made = [(ink, codes[index], index) for index, ink in clean.items()]
-    if lesson.settings.turned:
+    if context.settings.turned:
         made = [(rotation.turned(ink, angle), code, index) for angle in rotation.ANGLES for ink, code, index in made]
     for ink, code, index in (made * _MOST_COPIES)[: max(_WANTED - len(made), 0)]:
         made.append((augmentation.worn(ink, random), code, index))
@@ -115,7 +116,7 @@ def _glyphs(lesson: Lesson, chosen: list[int], alphabet: str) -> Arrays:
     inks, classes, owners = zip(*(made[at] for at in random.permutation(len(made))), strict=True)
     batches = (isolated.normalise(inks[at : at + 1000])[0] for at in range(0, len(inks), 1000))
     features = np.concatenate(
-        [isolated.describe(batch, lesson.settings.features).astype(np.float16) for batch in batches]
+        [isolated.describe(batch, context.settings.features).astype(np.float16) for batch in batches]
     )
     rows, numbers = isolated.normalise(list(clean.values()))[1], np.array(list(codes.values()))
     extents = np.array([np.median(rows[numbers == code], axis=0) for code in range(len(alphabet))])
@@ -138,26 +139,26 @@ def _sharpness(scores: np.ndarray, classes: np.ndarray) -> float:
     return float(max(np.geomspace(1e-3, 8, 50), key=likelihood))
 
 
-def _handicap(taught: TaughtGlyphs, monitor: Monitor) -> float:
+def _handicap(custom: CustomGlyphs, monitor: Monitor) -> float:
     """From ordinary lines that the shipped reader has right, and the team's classifier has wrong."""
     threats = []
-    for line in monitor.through(replay.lines()[:_REHEARSED]):
-        (usual,) = taught.shipped.read([line.region])
-        if line.label and usual.text == line.label and (own := taught.read([line.region])[0]).text != line.label:
+    for line in monitor.through(replay.lines()[:_REPLAYED]):
+        (usual,) = custom.shipped.read([line.region])
+        if line.label and usual.text == line.label and (own := custom.read([line.region])[0]).text != line.label:
             threats.append(advantage(own, usual))
-    allowed = int(_FORGOTTEN * _REHEARSED) // 2
+    allowed = int(_FORGOTTEN * _REPLAYED) // 2
     return max([_LEAST_HANDICAP, *sorted(threats, reverse=True)[allowed:]])
 
 
 def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> evaluation.Report:
     """Each glyph by itself, at its size in its box. The ROC is that of every character against the rest."""
-    taught = serialisation.load_taught_reader(file).taught
+    custom = serialisation.load_custom_reader(file).custom
     pictures, rows = isolated.normalise([isolated.ink_of(sample.region) for sample in samples])
-    chances = np.exp(log_softmax(taught.placed(taught.classify(pictures)[:, :-1], isolated.in_box(rows))))
+    probabilities = np.exp(log_softmax(custom.placed(custom.classify(pictures)[:, :-1], isolated.in_box(rows))))
     outcomes = [
-        evaluation.Outcome(index, sample.label, taught.alphabet[row.argmax()], round(float(row.max()), 3))
-        for index, sample, row in zip(indexes, samples, chances, strict=True)
+        evaluation.Outcome(index, sample.label, custom.alphabet[row.argmax()], round(float(row.max()), 3))
+        for index, sample, row in zip(indexes, samples, probabilities, strict=True)
     ]
     return evaluation.of_classes(
-        outcomes, np.array([[sample.label] for sample in samples]) == np.array([*taught.alphabet]), chances
+        outcomes, np.array([[sample.label] for sample in samples]) == np.array([*custom.alphabet]), probabilities
     )

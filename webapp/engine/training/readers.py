@@ -1,4 +1,4 @@
-"""Adapt a line reader to corrected lines: align each to its text, and fit a perceptron on the network's columns."""
+"""Adapt a line reader to corrected lines: align each to its text, and fit an MLP on the network's columns."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from recognizer.inference import Network
 from verifier.ml import mlp_training
 from webapp.engine.datasets.sample import DatasetError, Sample
 from webapp.engine.training import evaluation, replay
-from webapp.engine.training.context import Arrays, Learnt, Lesson
+from webapp.engine.training.context import Arrays, FitResult, TrainingContext
 from webapp.engine.zoo import serialisation
 from webapp.engine.zoo.model_files import NETWORK, ModelFile
 
@@ -30,30 +30,33 @@ _KEEP = -1  # the target of a column that is left to the network
 _BLANK = 0  # the target of a column that shows nothing; any other is a character's code point
 
 
-def train(lesson: Lesson) -> Learnt:
-    base, monitor, seed = lesson.base, lesson.monitor, lesson.settings.seed
+def train(context: TrainingContext) -> FitResult:
+    base, monitor, seed = context.base, context.monitor, context.settings.seed
     with base.open("lines") as (_, parts):
         network = _with_features(bytes(parts[NETWORK]))
-    reader = replace(serialisation.load_line_reader(base, 1), network=Network(network, lesson.threads))
-    chosen = np.random.default_rng(seed).permutation(lesson.samples.trained)[:MOST_LINES].tolist()
+    reader = replace(serialisation.load_line_reader(base, 1), network=Network(network, context.threads))
+    chosen = np.random.default_rng(seed).permutation(context.samples.trained)[:MOST_LINES].tolist()
     monitor.begin("extracting features", 0, 0.7)
-    columns = lesson.features(("columns", base.sha256, seed), lambda: _columns(lesson, reader, chosen))
+    columns = context.features(("columns", base.sha256, seed), lambda: _columns(context, reader, chosen))
     targets, classes = np.unique(np.r_[_KEEP, _BLANK, columns["targets"]], return_inverse=True)
     named = ["" if target == _BLANK else chr(target) for target in targets[1:].tolist()]
     extended = [*reader.classes[:-1], *sorted(set(named) - set(reader.classes)), " "]
     monitor.begin("fitting", 0.7, 0.95)
     features = columns["features"]
     unit = float(features[::10].astype(np.float32).std(axis=0).mean()) or 1.0
-    recipe = mlp_training.Recipe(_LAYERS, int(np.clip(_SHOWN // len(features), 4, 25)), seed, unit, 256, 0.002, 0.01)
-    perceptron = mlp_training.fit(features, classes[2:], len(targets), recipe, monitor.epoch).saved()
-    perceptron.layers[0][:-1] /= unit
-    adapted = replace(
-        reader, classes=extended, adapter=Adapter(perceptron, np.array([extended.index(c) for c in named]))
+    hyperparameters = mlp_training.Hyperparameters(
+        _LAYERS, int(np.clip(_SHOWN // len(features), 4, 25)), seed, unit, 256, 0.002, 0.01
     )
+    mlp = mlp_training.fit(features, classes[2:], len(targets), hyperparameters, monitor.epoch).saved()
+    mlp.layers[0][:-1] /= unit
+    adapted = replace(reader, classes=extended, adapter=Adapter(mlp, np.array([extended.index(c) for c in named])))
     method = f"An MLP over the columns of {base}, on {len(chosen):,} lines"
-    method += f" picked at random from {len(lesson.samples.trained):,}" * (len(chosen) < len(lesson.samples.trained))
+    if len(chosen) < len(context.samples.trained):
+        method += f" picked at random from {len(context.samples.trained):,}"
     method += ". It overrules the network only in columns like those that the network had wrong."
-    return Learnt(method, partial(serialisation.pack_adapted_reader, base, network, adapted, lesson.settings.models))
+    return FitResult(
+        method, partial(serialisation.pack_adapted_reader, base, network, adapted, context.settings.models)
+    )
 
 
 def _with_features(network: bytes) -> bytes:
@@ -64,17 +67,19 @@ def _with_features(network: bytes) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def _columns(lesson: Lesson, reader: LineReader, chosen: list[int]) -> Arrays:
-    """The features and target of each column: of the lines, and of the rehearsal, which is all left to the network."""
-    random, rehearsed = np.random.default_rng(lesson.settings.seed), replay.lines()
-    views = [*chosen * int(np.clip(round(_VIEWS / len(chosen)), 1, _MOST_VIEWS)), *[None] * len(rehearsed)]
+def _columns(context: TrainingContext, reader: LineReader, chosen: list[int]) -> Arrays:
+    """The features and target of each column: of the lines, and of the replayed ones, where none is overruled."""
+    random, replayed = np.random.default_rng(context.settings.seed), replay.lines()
+    views = [*chosen * int(np.clip(round(_VIEWS / len(chosen)), 1, _MOST_VIEWS)), *[None] * len(replayed)]
     codes = {character: code for code, character in enumerate(reader.classes)}
     features, targets = [], []
-    for start in lesson.monitor.through(range(0, len(views), _AT_ONCE)):
-        batch = [rehearsed.pop() if at is None else lesson.samples[at] for at in views[start : start + _AT_ONCE]]
-        for index, (chances, found), places, _ in reader.columns([_as_located(each.region, random) for each in batch]):
+    for start in context.monitor.through(range(0, len(views), _AT_ONCE)):
+        batch = [replayed.pop() if at is None else context.samples[at] for at in views[start : start + _AT_ONCE]]
+        for index, (probabilities, found), places, _ in reader.columns(
+            [_as_located(each.region, random) for each in batch]
+        ):
             is_own = views[start + index] is not None
-            aimed = _targets(chances, places, batch[index].label, codes) if is_own else np.full(len(found), _KEEP)
+            aimed = _targets(probabilities, places, batch[index].label, codes) if is_own else np.full(len(found), _KEEP)
             if aimed is not None:
                 features.append(with_neighbours(found).astype(np.float16))
                 targets.append(aimed)
@@ -83,13 +88,13 @@ def _columns(lesson: Lesson, reader: LineReader, chosen: list[int]) -> Arrays:
     return {"features": np.concatenate(features), "targets": np.concatenate(targets)}
 
 
-def _targets(chances: np.ndarray, places: np.ndarray, text: str, codes: dict[str, int]) -> np.ndarray | None:
-    known = np.array([codes.get(character, 0) * (character != decoding.UPSIDE_DOWN) for character in text])
-    own = chances[:, known] * (known > 0)
-    aligned = alignment.align(own, 1 - chances[:, 0], places, text)
+def _targets(probabilities: np.ndarray, places: np.ndarray, text: str, codes: dict[str, int]) -> np.ndarray | None:
+    known = np.array([0 if character == decoding.UPSIDE_DOWN else codes.get(character, 0) for character in text])
+    own = np.where(known > 0, probabilities[:, known], 0)
+    aligned = alignment.align(own, 1 - probabilities[:, 0], places, text)
     if aligned is None:
         return None
-    right = np.where(aligned < 0, chances[:, 0], own[np.arange(len(own)), aligned])
+    right = np.where(aligned < 0, probabilities[:, 0], own[np.arange(len(own)), aligned])
     targets = np.where(aligned < 0, _BLANK, np.array([*map(ord, text)])[aligned])
     return np.where(right >= _SURE, _KEEP, targets)
 

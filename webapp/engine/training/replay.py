@@ -30,17 +30,17 @@ def pack(regions: Sequence[tuple[np.ndarray, bool]], lines: Sequence[Sample], ra
             1
         ].tobytes()
     manifest = {"kind": "rehearsal", "name": "rehearsal", "lines": [[line.label, line.corners] for line in lines]}
-    return ModelFile.pack("The rehearsal", manifest, parts)
+    return ModelFile.pack("The replay samples", manifest, parts)
 
 
 def windows(feature: str) -> tuple[np.ndarray, np.ndarray]:
     """Feature vectors (N, D), and whether each is text."""
-    with presets.shipped("rehearsal").open() as (_, parts):
+    with presets.shipped("replay").open() as (_, parts):
         pieces = parts["pieces"].astype(np.float32) / _LEVELS
         return np.stack([features.FEATURES[feature](piece)[0] for piece in pieces]), parts["is_text"]
 
 
 def lines() -> list[Sample]:
-    with presets.shipped("rehearsal").open() as (manifest, parts):
+    with presets.shipped("replay").open() as (manifest, parts):
         rows = enumerate(manifest["lines"])
         return [Sample(bytes(parts[f"{index}.jpg"]), corners, label, "", "") for index, (label, corners) in rows]

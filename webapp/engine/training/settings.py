@@ -108,8 +108,10 @@ def objection(kind: str, labels: Sequence[str]) -> str:
     """Why a model of this kind cannot be trained on samples with these labels, if it cannot."""
     counts, fewest = Counter(labels), _FEWEST[kind]
     if kind != "reader" and len(counts) == 1:
-        advice = " Rejected lines, and pictures with all their text labelled, give the other." * (kind == "verifier")
-        return f"Every sample is “{labels[0]}”, and a classifier needs two classes to tell apart.{advice}"
+        fault = f"Every sample is “{labels[0]}”, and a classifier needs two classes to tell apart."
+        if kind == "verifier":
+            fault += " Rejected lines, and pictures with all their text labelled, give the other."
+        return fault
     if kind == "verifier" and counts and (rarest := min(counts, key=counts.__getitem__)) and counts[rarest] < fewest:
         return (
             f"Too little data: training needs {fewest} regions of each class, and has {counts[rarest]} of “{rarest}”."

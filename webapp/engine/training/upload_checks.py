@@ -9,9 +9,10 @@ import numpy as np
 from webapp.engine.errors import Invalid
 from webapp.engine.training.settings import Settings
 from webapp.engine.zoo.model_files import NETWORK, ModelFile
+from webapp.engine.zoo.names import PRESETS
 
-_PRESETS = ("", "pretrained", "builtin", "classic")
-_TRIED = 20  # lines
+_OWN_PRESETS = {"", *PRESETS} - {"auto"}  # a reader names the one that it was trained for, or none
+_TRIED = 20  # lines; enough to time the model while the upload waits
 
 
 def examine(file: ModelFile) -> dict[str, Any]:
@@ -20,13 +21,13 @@ def examine(file: ModelFile) -> dict[str, Any]:
     from webapp.engine.zoo import serialisation
 
     with file.open("verifier", "glyphs", "lines") as (manifest, parts):
-        if not str.isprintable(manifest["name"]) or serialisation.own_preset(file) not in _PRESETS:
+        if not str.isprintable(manifest["name"]) or serialisation.own_preset(file) not in _OWN_PRESETS:
             raise Invalid("its name or its preset is not valid")
         if NETWORK in parts:
             _refuse_outside_files(bytes(parts[NETWORK]))
         samples, started = replay.lines()[:_TRIED], time.process_time()
         if manifest["kind"] == "verifier":
-            values = verifiers.chances(file, samples)
+            values = verifiers.probabilities(file, samples)
         else:
             values = [outcome.confidence for outcome in readers.outcomes(file, samples, range(_TRIED), 1)]
         if not np.isfinite(values).all():

@@ -10,46 +10,46 @@ from sklearn.linear_model import LogisticRegression
 
 from verifier import training
 from verifier.candidates import strips
-from verifier.confidence import Regions, TextureVerifier, region_chance
+from verifier.confidence import Regions, TextureVerifier, region_probability
 from webapp.engine.datasets.sample import NOT_TEXT, TEXT, Sample
 from webapp.engine.datasets.sealed import Sealed
 from webapp.engine.training import evaluation, folds, replay
-from webapp.engine.training.context import Arrays, Learnt, Lesson
+from webapp.engine.training.context import Arrays, FitResult, TrainingContext
 from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import Settings
 from webapp.engine.zoo import serialisation
 from webapp.engine.zoo.model_files import ModelFile
 
 _MOST_OF_A_REGION = 13  # windows, so that a long line does not outweigh the rest
-_FEWEST_REHEARSED = 3000  # synthetic windows that even a large set is given
-_REHEARSAL_SOURCES = 40  # into which those are divided, so that every fold has some
+_FEWEST_REPLAYED = 3000  # synthetic windows that even a large set is given
+_REPLAY_SOURCES = 40  # into which those are divided, so that every fold has some
 _CALIBRATING_SHARE = 8  # one source in so many is set aside for calibration
 _ENOUGH_TO_CALIBRATE = 100  # regions of each class; with fewer, the fit's own slope is kept
-_ENOUGH_ALONE = 20_000  # windows; the rehearsal makes a smaller set up to this
+_ENOUGH_ALONE = 20_000  # windows; the replayed samples makes a smaller set up to this
 
 
-def train(lesson: Lesson) -> Learnt:
-    settings, samples, monitor = lesson.settings, lesson.samples, lesson.monitor
+def train(context: TrainingContext) -> FitResult:
+    settings, samples, monitor = context.settings, context.samples, context.monitor
     (feature,), random = settings.features, np.random.default_rng(settings.seed)
     monitor.begin("extracting features", 0, 0.2)
     key = "windows", feature, settings.windows, settings.ratio, settings.seed
     fitted_on, set_aside = _parts(samples)
-    own = lesson.features(key, lambda: windows_of(samples, fitted_on, settings, monitor))
-    rehearsed, truth = replay.windows(feature)
-    count = max(_ENOUGH_ALONE - len(own["windows"]), _FEWEST_REHEARSED)
-    windows = np.concatenate([own["windows"], rehearsed[:count].astype(np.float16)])
+    own = context.features(key, lambda: windows_of(samples, fitted_on, settings, monitor))
+    replayed, truth = replay.windows(feature)
+    count = max(_ENOUGH_ALONE - len(own["windows"]), _FEWEST_REPLAYED)
+    windows = np.concatenate([own["windows"], replayed[:count].astype(np.float16)])
     is_text = np.r_[np.array(samples.labels)[own["samples"]] == TEXT, truth[:count]]
     numbers = np.unique(samples.sources, return_inverse=True)[1][own["samples"]]
-    sources = np.r_[numbers, -1 - np.arange(len(truth[:count])) * _REHEARSAL_SOURCES // len(truth[:count])]
+    sources = np.r_[numbers, -1 - np.arange(len(truth[:count])) * _REPLAY_SOURCES // len(truth[:count])]
     order = random.permutation(len(windows))
     monitor.begin("cross-validating and fitting", 0.2, 0.95)
     fitted = fit(windows[order], is_text[order], sources[order], settings.classifier, settings.seed, monitor)
     verifier = TextureVerifier(feature, fitted.classifier, fitted.slope)
     if set_aside:
-        confidences = [region_chance(verifier.confidences(strips(*samples[index].region))) for index in set_aside]
+        confidences = [region_probability(verifier.confidences(strips(*samples[index].region))) for index in set_aside]
         verifier = calibrated(verifier, np.array(confidences), np.array(samples.labels)[set_aside] == TEXT)
     method = f"{fitted.method} Of those, {len(truth[:count]):,} are synthetic ones like those of the shipped verifier."
-    return Learnt(method, partial(serialisation.pack_verifier, verifier))
+    return FitResult(method, partial(serialisation.pack_verifier, verifier))
 
 
 def fit(
@@ -101,14 +101,14 @@ def windows_of(samples: Sealed, regions: Sequence[int], settings: Settings, moni
     return {"windows": np.concatenate(list(found.values()))[kept], "samples": owners[kept]}
 
 
-def chances(file: ModelFile, samples: Sequence[Sample]) -> list[float]:
+def probabilities(file: ModelFile, samples: Sequence[Sample]) -> list[float]:
     """That each is text, as the pipeline would score it."""
     verifier = serialisation.load_verifier(file)
-    return [region_chance(verifier.verify(strips(*sample.region)).tolist()) for sample in samples]
+    return [region_probability(verifier.verify(strips(*sample.region)).tolist()) for sample in samples]
 
 
 def measure(file: ModelFile, samples: Sequence[Sample], indexes: Sequence[int], threads: int) -> evaluation.Report:
-    scores = chances(file, samples)
+    scores = probabilities(file, samples)
     outcomes = [
         evaluation.Outcome(index, sample.label, TEXT if score >= 0.5 else NOT_TEXT, round(max(score, 1 - score), 3))
         for index, sample, score in zip(indexes, samples, scores, strict=True)

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from queue import Empty, Queue
 
-from webapp.engine.media.conversion import Box
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.media.frames import Frame
 from webapp.engine.video.detection.changes import Changes
 
@@ -21,62 +21,62 @@ _MOST_QUEUED = 256  # frames, however small they are
 
 
 @dataclass(frozen=True)
-class Moment:
-    """A frame, and what the cheap tests made of it. `number` only orders the moments of one window."""
+class BufferedFrame:
+    """A frame, and what the cheap tests made of it. `number` only orders the frames of one buffer."""
 
     number: int
     frame: Frame
-    arrivals: list[Box]
+    arrivals: list[Rect]
     is_cut: bool
 
 
-class Window:
+class FrameBuffer:
     def __init__(self, frames: Generator[Frame, None, None], size: tuple[int, int]) -> None:
         self._frames, self._pixels = frames, size[0] * size[1]
-        self._held: deque[Moment] = deque()
+        self._held: deque[BufferedFrame] = deque()
 
-    def moments(self) -> Generator[Moment, None, None]:
-        """Each moment in turn, with its neighbours at hand."""
-        ahead: deque[Moment] = deque()
+    def buffered_frames(self) -> Generator[BufferedFrame, None, None]:
+        """Each frame in turn, with its neighbours at hand."""
+        ahead: deque[BufferedFrame] = deque()
         with closing(_prepared(self._frames, min(_QUEUED_PIXELS // self._pixels, _MOST_QUEUED))) as coming:
-            for moment in coming:
-                self._held.append(moment)
-                ahead.append(moment)
+            for buffered in coming:
+                self._held.append(buffered)
+                ahead.append(buffered)
                 while len(ahead) > 2 and (
-                    moment.frame.start - ahead[0].frame.end >= AHEAD_SECONDS
+                    buffered.frame.start - ahead[0].frame.end >= AHEAD_SECONDS
                     or len(ahead) * self._pixels > _AHEAD_PIXELS
                 ):
                     yield self._make_present(ahead.popleft())
         while ahead:
             yield self._make_present(ahead.popleft())
 
-    def _make_present(self, moment: Moment) -> Moment:
-        while (past := moment.number - self._held[0].number) > 2 and (
-            moment.frame.start - self._held[0].frame.end > PAST_SECONDS or past * self._pixels > _PAST_PIXELS
+    def _make_present(self, buffered: BufferedFrame) -> BufferedFrame:
+        while (past := buffered.number - self._held[0].number) > 2 and (
+            buffered.frame.start - self._held[0].frame.end > PAST_SECONDS or past * self._pixels > _PAST_PIXELS
         ):
             self._held.popleft()
-        return moment
+        return buffered
 
     @property
-    def oldest(self) -> Moment:
+    def oldest(self) -> BufferedFrame:
         return self._held[0]
 
-    def beyond(self, moment: Moment, direction: int) -> Iterator[Moment]:
-        """The moments that follow, or with a `direction` of -1 those that precede, the nearest first."""
-        first = moment.number - self._held[0].number + direction
+    def beyond(self, buffered: BufferedFrame, direction: int) -> Iterator[BufferedFrame]:
+        """The frames that follow, or with a `direction` of -1 those that precede, the nearest first."""
+        first = buffered.number - self._held[0].number + direction
         return (self._held[index] for index in range(first, len(self._held) if direction > 0 else -1, direction))
 
-    def between(self, start: float, end: float) -> list[Moment]:
-        return [moment for moment in self._held if start <= moment.frame.start < end]
+    def between(self, start: float, end: float) -> list[BufferedFrame]:
+        return [buffered for buffered in self._held if start <= buffered.frame.start < end]
 
     def just_outside(self, start: float, end: float) -> list[Frame]:
         """The frame before a span and the one after it, if they are at hand."""
-        return [moment.frame for moment in (*self.between(-math.inf, start)[-1:], *self.between(end, math.inf)[:1])]
+        return [buffered.frame for buffered in (*self.between(-math.inf, start)[-1:], *self.between(end, math.inf)[:1])]
 
 
-def _prepared(frames: Generator[Frame, None, None], most: int) -> Generator[Moment, None, None]:
+def _prepared(frames: Generator[Frame, None, None], most: int) -> Generator[BufferedFrame, None, None]:
     """Decoding and the cheap tests have a thread, so that they go on while a line is being read."""
-    queue: Queue[Moment | BaseException | None] = Queue(most)
+    queue: Queue[BufferedFrame | BaseException | None] = Queue(most)
     stop = threading.Event()
 
     def produce() -> None:
@@ -84,7 +84,7 @@ def _prepared(frames: Generator[Frame, None, None], most: int) -> Generator[Mome
         try:
             with closing(frames):
                 for number, frame in enumerate(frames):
-                    queue.put(Moment(number, frame, changes.arrivals(frame), changes.is_cut(frame)))
+                    queue.put(BufferedFrame(number, frame, changes.arrivals(frame), changes.is_cut(frame)))
                     if stop.is_set():
                         return
             queue.put(None)
@@ -94,7 +94,7 @@ def _prepared(frames: Generator[Frame, None, None], most: int) -> Generator[Mome
     thread = threading.Thread(target=produce, daemon=True)
     thread.start()
     try:
-        while isinstance(item := queue.get(), Moment):
+        while isinstance(item := queue.get(), BufferedFrame):
             yield item
         if item:
             raise item

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from webapp.engine import similarity
 from webapp.engine.geometry import rects
-from webapp.engine.media.conversion import Box
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.results import Line
 from webapp.engine.video import voting
 
@@ -25,7 +26,7 @@ class Showing:
     size: tuple[int, int]  # of the picture
 
     @cached_property
-    def box(self) -> Box:
+    def box(self) -> Rect:
         return rects.around(np.array(self.line.polygon))
 
     @cached_property
@@ -44,7 +45,7 @@ class Showing:
     def seconds(self) -> float:
         return self.line.end - self.line.start
 
-    def box_at(self, end: int) -> Box:
+    def box_at(self, end: int) -> Rect:
         """At its start (0) or its end (-1)."""
         return rects.shifted(self.box, *self.line.path[end][1:]) if self.line.path else self.box
 
@@ -62,21 +63,21 @@ def _is_resumed(one: Showing, other: Showing) -> bool:
         here = rects.grown(one.box_at(-1), *[one.height * (1 + 4 * abs(gap))] * 2)
         least = 0.95 if "credits" in roles else 0.7
         near = gap <= _OCCLUSION and rects.meet(here, other.box_at(0))
-        is_alike = voting.likeness(one.line.text, other.line.text) >= least
-        return near and is_alike and not voting.are_twins(one.line, other.line)
+        is_alike = similarity.likeness(one.line.text, other.line.text) >= least
+        return near and is_alike and not similarity.are_twins(one.line, other.line)
     if gap <= _PAUSE and rects.meet(one.box, other.box) and _is_being_written(one, other):
         return True
     if gap > _FLICKER or not rects.meet(one.box, other.box):
         return False
     is_in_place = min(abs(one.box[side] - other.box[side]) for side in (0, 2)) < one.height / 2
-    return gap < -0.2 or (is_in_place and not voting.differ(one.line, other.line))
+    return gap < -0.2 or (is_in_place and not similarity.differ(one.line, other.line))
 
 
 def _is_being_written(one: Showing, other: Showing) -> bool:
     """A line may be typed or wiped in from the left."""
     part, whole = one.line.text, other.line.text
     grows = abs(one.box[0] - other.box[0]) < one.height / 2 and other.box[2] > one.box[2] + one.height / 2
-    return one.seconds < _WRITING and grows and voting.likeness(part, whole[: len(part)]) >= 0.7
+    return one.seconds < _WRITING and grows and similarity.likeness(part, whole[: len(part)]) >= 0.7
 
 
 def families(
@@ -91,7 +92,10 @@ def families(
         if family is None:
             found.append(family := [])
             recent.append(family)
-        family.insert(len(family) - (bool(family) and family[-1].line.end > each.line.end), each)
+        if family and family[-1].line.end > each.line.end:  # the one that ends last stays last
+            family.insert(-1, each)
+        else:
+            family.append(each)
     return found
 
 
@@ -100,7 +104,7 @@ def merged(pieces: Sequence[Showing]) -> Showing:
         return pieces[0]
     whole = [one for one, other in pairwise(pieces) if not _is_being_written(one, other)] + [pieces[-1]]
     longest = sorted(whole, key=lambda each: -each.seconds * max(voting.merit(each.line), 0.01))[:9]
-    alike = [each.line for each in longest if voting.are_alike(each.line, longest[0].line)]
+    alike = [each.line for each in longest if similarity.are_alike(each.line, longest[0].line)]
     best, role = voting.winner(alike, lambda line: line.end - line.start), longest[0].line.role
     origin = np.mean(best.polygon, axis=0)
     path = list(best.path) if role == "caption" else []

@@ -8,8 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from webapp.engine import similarity
 from webapp.engine.geometry import quads, rects
-from webapp.engine.results import Glyph, Line, Span
+from webapp.engine.results import Glyph, Interval, Line
 from webapp.engine.video import voting
 from webapp.engine.video.merging import Showing, families, joined, merged
 
@@ -68,7 +69,7 @@ def likely(piece: Line, size: tuple[int, int]) -> str:
     return "subtitle" if _subtitles([Showing(piece, size)]) else piece.role
 
 
-def conclude(found: Sequence[Line], size: tuple[int, int], read: Span) -> tuple[list[Line], list[Line]]:
+def conclude(found: Sequence[Line], size: tuple[int, int], read: Interval) -> tuple[list[Line], list[Line]]:
     """Join the pieces of each showing, and settle the roles. The lines that stand, and those that are rejected."""
     logos, others = _logos(joined(found, size), read[1] - read[0])
     subtitles = {id(each) for each in _subtitles(others)}
@@ -93,7 +94,7 @@ def among(lines: Sequence[Line], others: Sequence[Line], size: tuple[int, int]) 
     return [replace(line, role="subtitle") if id(each) in subtitles else line for line, each in pairs]
 
 
-def _is_a_scrap(line: Line, read: Span) -> bool:
+def _is_a_scrap(line: Line, read: Interval) -> bool:
     """A flicker, a shape that passes for a letter, or a jumble."""
     letters, confidence = sum(map(str.isalnum, line.text)), line.confidence or 0
     briefest = {"subtitle": 0.0, "scene": _BRIEFEST_SCENE}.get(line.role, _BRIEFEST_OTHER)
@@ -110,8 +111,8 @@ def _logos(showings: Sequence[Showing], total: float) -> tuple[list[Showing], li
         return each.line.role in ("caption", "scene") and not (left < x < right and top < y < bottom)
 
     def belong(one: Showing, other: Showing) -> bool:
-        is_alike = voting.are_alike(one.line, other.line) or voting.overlap(one.line, other.line)
-        return rects.meet(one.box, other.box) and is_alike and not voting.are_twins(one.line, other.line)
+        is_alike = similarity.are_alike(one.line, other.line) or similarity.overlap(one.line, other.line)
+        return rects.meet(one.box, other.box) and is_alike and not similarity.are_twins(one.line, other.line)
 
     logos, taken = [], set()
     needed = min(_LOGO_SECONDS, max(_LOGO_SHARE * total, min(0.9 * total, _LONGEST_CUE)))
@@ -168,7 +169,8 @@ def _places(showings: Sequence[Showing]) -> list[list[Showing]]:
             x, y = each.centre[0] * each.size[0] if side else each.box[0], each.centre[1] * each.size[1]
             near = (abs(x - ax) < 0.6 * each.height and abs(y - ay) < 0.5 * each.height for ax, ay in anchors)
             index = next((index for index, is_near in enumerate(near) if is_near), len(anchors))
-            anchors += [(x, y)] * (index == len(anchors))
+            if index == len(anchors):
+                anchors.append((x, y))
             places.setdefault((side, index), []).append(each)
     return list(places.values())
 
@@ -192,7 +194,7 @@ def _is_brief(each: Showing) -> bool:
 
 
 def _turns(family: Sequence[Showing]) -> int:
-    return 1 + sum(voting.differ(one.line, other.line) for one, other in pairwise(family))
+    return 1 + sum(similarity.differ(one.line, other.line) for one, other in pairwise(family))
 
 
 def _is_spoken(family: Sequence[Showing]) -> bool:

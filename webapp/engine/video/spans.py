@@ -13,16 +13,15 @@ from typing import Any
 
 import numpy as np
 
+from webapp.engine import similarity
 from webapp.engine.geometry import rects
 from webapp.engine.media.container import Bookmark, open_container
 from webapp.engine.media.decoder import Video
 from webapp.engine.results import Line, Timing
-from webapp.engine.selection import Limits
-from webapp.engine.video import voting
+from webapp.engine.selection import Selection
 from webapp.engine.video.buffer import PAST_SECONDS
 
 # Seconds.
-LONGEST = 180  # of a span; a longer one is shared less evenly, and a shorter one wastes more on its lead
 LEAD = 4.0  # by when the tracker knows what is on screen, and where looking is in vain
 DOUBT = 1.0  # two readings may differ by this on when a line began, so both give one that began so near their seam
 _LEAST_OVERRUN = DOUBT + PAST_SECONDS  # a line may be found this long after it began
@@ -33,7 +32,7 @@ _MOST_SCANNING = 300  # spent on finding the key frames of a stream that has no 
 
 
 @dataclass(frozen=True)
-class Span:
+class SpanBounds:
     """It answers for the lines that begin in it. The last has no `end`. `bookmark` lies before its lead."""
 
     start: float
@@ -41,7 +40,7 @@ class Span:
     bookmark: Bookmark | None = None
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Span":
+    def from_dict(cls, fields: dict[str, Any]) -> "SpanBounds":
         return cls(fields["start"], fields["end"], fields["bookmark"] and Bookmark(**fields["bookmark"]))
 
     def is_over(self, now: float, lines: Sequence[float], sentences: Sequence[float]) -> bool:
@@ -58,14 +57,16 @@ class Span:
         return self.end is None or line.start < self.end + DOUBT
 
 
-def plan(video: Video, limits: Limits, longest: float = LONGEST, tick: Callable[[], None] = lambda: None) -> list[Span]:
+def plan(
+    video: Video, selection: Selection, longest: float, tick: Callable[[], None] = lambda: None
+) -> list[SpanBounds]:
     """An even number of them, so that two workers end together, or else one. Raises UnreadableFile."""
-    end, marks = min(limits.end or math.inf, video.duration or 0), dict[float, Bookmark]()
-    if end - limits.start <= longest:
-        return [Span(limits.start)]
+    end, marks = min(selection.end or math.inf, video.duration or 0), dict[float, Bookmark]()
+    if end - selection.start <= longest:
+        return [SpanBounds(selection.start)]
     with open_container(video.path) as container:
         if container.kind == "gif":  # each of its frames is drawn over the last
-            return [Span(limits.start)]
+            return [SpanBounds(selection.start)]
         if container.is_stream:  # it has no index, and may misstate its length
             deadline = time.monotonic() + _MOST_SCANNING
             for _ in container.packets():
@@ -73,29 +74,31 @@ def plan(video: Video, limits: Limits, longest: float = LONGEST, tick: Callable[
                 if container.bookmark:
                     marks.setdefault(math.ceil(now), container.bookmark)
                 tick()
-                if now > (limits.end or math.inf) or time.monotonic() > deadline:
+                if now > (selection.end or math.inf) or time.monotonic() > deadline:
                     break
-            end = min(limits.end or math.inf, container.pictures_reached - video.origin)
-    count = max(2 * math.ceil((end - limits.start) / longest / 2), 1)
-    starts = [limits.start, *np.linspace(limits.start, end, count + 1)[1:-1].round(3).tolist()]
+            end = min(selection.end or math.inf, container.pictures_reached - video.origin)
+    count = max(2 * math.ceil((end - selection.start) / longest / 2), 1)
+    starts = [selection.start, *np.linspace(selection.start, end, count + 1)[1:-1].round(3).tolist()]
 
     def mark(start: float) -> Bookmark | None:
         return marks.get(max((second for second in marks if second < start - LEAD - 2), default=-1))
 
-    return [Span(start, following, mark(start)) for start, following in zip(starts, [*starts[1:], None], strict=True)]
+    return [
+        SpanBounds(start, following, mark(start)) for start, following in zip(starts, [*starts[1:], None], strict=True)
+    ]
 
 
 @dataclass(frozen=True)
-class Watched:
+class SpanResult:
     """What the reading of one span has given. With `ran_out`, the frames ended before it did."""
 
-    span: Span
+    span: SpanBounds
     pieces: Sequence[Line]
     timing: Timing
     ran_out: bool = False
 
 
-def join(readings: Sequence[Watched]) -> tuple[list[Line], Timing]:
+def join(readings: Sequence[SpanResult]) -> tuple[list[Line], Timing]:
     """The pieces and the timing, as one reading would give them. `readings` are in order."""
     pieces = list(readings[0].pieces)
     (start, end), lost = readings[0].timing.read, list(readings[0].timing.lost)
@@ -136,5 +139,5 @@ def _holds(known: Line, line: Line) -> bool:
             and min(abs(known.start - line.start), abs(known.end - line.end)) < DOUBT
             and known.end > line.end - DOUBT
         )
-    is_the_same = voting.are_alike(known, line) if known.path or line.path else meet
+    is_the_same = similarity.are_alike(known, line) if known.path or line.path else meet
     return is_the_same and known.start - _SLACK <= line.start and line.end <= known.end + _SLACK

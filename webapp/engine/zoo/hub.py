@@ -63,7 +63,7 @@ class HubError(Exception):
 def download(folder: Path, progress: Callable[[float], None], answer_seconds: int) -> None:
     """Fill `folder` with `det/` and `rec/`, going on from any earlier try. `progress` is told the share done."""
     try:
-        _knock(PINS["det"], answer_seconds)
+        _probe(PINS["det"], answer_seconds)
         done = 0.0
         for stage, pin in PINS.items():
             progress(done)
@@ -83,7 +83,7 @@ def download(folder: Path, progress: Callable[[float], None], answer_seconds: in
         raise HubError(f"The model hub answered with status {status}.", may_pass=may_pass) from error
 
 
-def _knock(pin: Pin, seconds: int) -> None:
+def _probe(pin: Pin, seconds: int) -> None:
     """A download retries for minutes, and no timeout covers looking up a name. This gives up in seconds."""
     answer: Future[object] = Future()
 

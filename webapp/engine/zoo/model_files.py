@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from webapp.engine.errors import Invalid, Readable
 
 logger = logging.getLogger(__name__)
 
+SHIPPED = Path(__file__).parent / "shipped"
 FORMAT_VERSION = 1  # a file of a later version is refused
 NETWORK = "network.onnx"  # the part that holds an ONNX network
 WORDS = "words"  # the part that holds the word list

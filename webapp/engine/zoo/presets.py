@@ -10,9 +10,7 @@ from webapp.engine.errors import Readable
 from webapp.engine.ocr.locators import edges
 from webapp.engine.ocr.pipeline import Pipeline
 from webapp.engine.zoo import paddle, serialisation
-from webapp.engine.zoo.model_files import ModelFile
-
-SHIPPED = Path(__file__).parent / "shipped"
+from webapp.engine.zoo.model_files import SHIPPED, ModelFile
 
 
 @dataclass(frozen=True)
@@ -68,6 +66,9 @@ def classic() -> Preset:
 
 def builtin() -> Preset:
     return Preset("builtin", None, shipped("verifier"), shipped("line-reader"))
+
+
+IN_THE_PACKAGE = {"classic": classic, "builtin": builtin}  # these need no download
 
 
 @cache

@@ -6,20 +6,22 @@ from dataclasses import fields
 import numpy as np
 
 from recognizer.ctc.adapter import Adapter
-from recognizer.ctc.reader import DIETS, LineReader
+from recognizer.ctc.reader import INPUT_SPECS, LineReader
 from recognizer.glyphs.classifiers import Classifier, LetterSvms, PairwiseSvm, Tree
-from recognizer.glyphs.custom_reader import TaughtGlyphs, TaughtReader
+from recognizer.glyphs.custom_reader import CustomGlyphs, CustomReader
 from recognizer.glyphs.isolated import SIDE
 from recognizer.glyphs.reader import GlyphReader
 from recognizer.inference import Network
 from verifier.classifiers import CLASSIFIERS
 from verifier.confidence import TextureVerifier
-from verifier.ml.mlp import Perceptron
+from verifier.ml.mlp import Mlp
 from webapp.engine.errors import Invalid
 from webapp.engine.ocr import scoring
 from webapp.engine.ocr.locators.dbnet import NetworkLocator
 from webapp.engine.ocr.stages import Reader
-from webapp.engine.zoo.model_files import NETWORK, WORDS, ModelFile
+from webapp.engine.zoo.model_files import NETWORK, SHIPPED, WORDS, ModelFile
+
+_NOTICE = "SCOWL-COPYRIGHT"  # a part, and a shipped file; the word list's terms ask that it go with every copy
 
 Training = Mapping[str, object]  # what the manifest records of how a model was made
 
@@ -45,24 +47,28 @@ def pack_glyph_reader(reader: GlyphReader, training: Training) -> ModelFile:
     return ModelFile.pack("The new glyph reader", {**manifest, "training": training}, arrays)
 
 
-def _glyph_reader_parts(reader: GlyphReader) -> tuple[dict[str, object], dict[str, np.ndarray]]:
-    arrays = {**reader.glyphs.to_arrays("glyphs"), **reader.gaps.to_arrays("gaps"), WORDS: _word_list(reader.words)}
+def _glyph_reader_parts(reader: GlyphReader) -> tuple[dict[str, object], dict[str, np.ndarray | bytes]]:
+    arrays = {
+        **reader.glyphs.to_arrays("glyphs"),
+        **reader.gaps.to_arrays("gaps"),
+        **_with_notice(_word_list(reader.words)),
+    }
     return {"kind": "glyphs", "name": "glyphs-mlp", "alphabet": reader.alphabet}, arrays
 
 
-def pack_taught_reader(reader: TaughtReader, classifier: str, training: Training) -> ModelFile:
+def pack_custom_reader(reader: CustomReader, classifier: str, training: Training) -> ModelFile:
     """It holds the shipped glyph reader too, so that it reads the same in every release."""
-    taught, model = reader.taught, reader.taught.classifier
-    if isinstance(model, Perceptron):
+    custom, model = reader.custom, reader.custom.classifier
+    if isinstance(model, Mlp):
         arrays = model.to_arrays("taught", np.float32)
     else:
         arrays = {f"taught-{field.name}": getattr(model, field.name) for field in fields(model)}
         arrays |= {"taught-vectors": model.vectors.astype(np.float16)} if isinstance(model, PairwiseSvm) else {}
-    about: dict[str, object] = {"alphabet": taught.alphabet, "features": taught.features, "classifier": classifier}
-    about |= {"sharpness": taught.sharpness, "handicap": reader.handicap}
-    manifest, shipped = _glyph_reader_parts(taught.shipped)
-    manifest |= {"name": f"glyphs-{classifier}-{'-'.join(taught.features)}", "taught": about, "training": training}
-    return ModelFile.pack("The new glyph reader", manifest, {**shipped, **arrays, "extents": taught.extents})
+    about: dict[str, object] = {"alphabet": custom.alphabet, "features": custom.features, "classifier": classifier}
+    about |= {"sharpness": custom.sharpness, "handicap": reader.handicap}
+    manifest, shipped = _glyph_reader_parts(custom.shipped)
+    manifest |= {"name": f"glyphs-{classifier}-{'-'.join(custom.features)}", "taught": about, "training": training}
+    return ModelFile.pack("The new glyph reader", manifest, {**shipped, **arrays, "extents": custom.extents})
 
 
 def pack_adapted_reader(
@@ -78,15 +84,19 @@ def pack_adapted_reader(
             "preset": preset,
             "training": training,
         }
-        arrays = {**reader.adapter.perceptron.to_arrays("adapter", np.float32), "codes": reader.adapter.codes}
+        arrays = {**reader.adapter.mlp.to_arrays("adapter", np.float32), "codes": reader.adapter.codes}
         return ModelFile.pack(
-            "The new line reader", manifest, {NETWORK: network, WORDS: parts[WORDS], **arrays}, compress=False
+            "The new line reader", manifest, {NETWORK: network, **_with_notice(parts[WORDS]), **arrays}, compress=False
         )
 
 
 def pack_line_reader(network: bytes, classes: Sequence[str], words: Iterable[str], training: Training) -> ModelFile:
     manifest = {"kind": "lines", "name": "line-reader", "diet": "grey", "training": training, "classes": classes}
-    return ModelFile.pack("The new line reader", manifest, {NETWORK: network, WORDS: _word_list(words)})
+    return ModelFile.pack("The new line reader", manifest, {NETWORK: network, **_with_notice(_word_list(words))})
+
+
+def _with_notice(word_list: np.ndarray) -> dict[str, np.ndarray | bytes]:
+    return {WORDS: word_list, _NOTICE: (SHIPPED / _NOTICE).read_bytes()}
 
 
 def _word_list(words: Iterable[str]) -> np.ndarray:
@@ -112,30 +122,30 @@ def load_reader(file: ModelFile, threads: int) -> tuple[Reader, scoring.Rule]:
             return load_line_reader(file, threads), {"grey": scoring.OWN_NETWORK, "bgr": scoring.PP_OCR}[
                 manifest["diet"]
             ]
-        return load_taught_reader(file) if "taught" in manifest else load_glyph_reader(file), scoring.GLYPHS
+        return load_custom_reader(file) if "taught" in manifest else load_glyph_reader(file), scoring.GLYPHS
 
 
 def load_line_reader(file: ModelFile, threads: int) -> LineReader:
     with file.open("lines") as (manifest, parts):
         network, classes = Network(bytes(parts[NETWORK]), threads), manifest["classes"]
-        adapter = Adapter(Perceptron.from_arrays(parts, "adapter"), parts["codes"]) if "codes" in parts else None
+        adapter = Adapter(Mlp.from_arrays(parts, "adapter"), parts["codes"]) if "codes" in parts else None
         fits = network.output_size <= len(classes) if adapter else network.output_size == len(classes)
         if not fits or max(map(len, classes)) > 1:
             raise Invalid("its alphabet does not fit its network")
-        return LineReader(network, classes, DIETS[manifest["diet"]], _words(parts), adapter)
+        return LineReader(network, classes, INPUT_SPECS[manifest["diet"]], _words(parts), adapter)
 
 
 def load_glyph_reader(file: ModelFile) -> GlyphReader:
     with file.open("glyphs") as (manifest, parts):
-        glyphs, gaps = (Perceptron.from_arrays(parts, prefix) for prefix in ("glyphs", "gaps"))
+        glyphs, gaps = (Mlp.from_arrays(parts, prefix) for prefix in ("glyphs", "gaps"))
         return GlyphReader(manifest["alphabet"], glyphs, gaps, _words(parts))
 
 
-def load_taught_reader(file: ModelFile) -> TaughtReader:
+def load_custom_reader(file: ModelFile) -> CustomReader:
     with file.open("glyphs") as (manifest, parts):
         about, shipped = manifest["taught"], load_glyph_reader(file)
-        model: Classifier = Perceptron.from_arrays(parts, "taught") if "taught0" in parts else _classifier(parts)
-        taught = TaughtGlyphs(
+        model: Classifier = Mlp.from_arrays(parts, "taught") if "taught0" in parts else _classifier(parts)
+        custom = CustomGlyphs(
             about["alphabet"],
             tuple(about["features"]),
             model,
@@ -144,9 +154,9 @@ def load_taught_reader(file: ModelFile) -> TaughtReader:
             shipped,
             shipped.words,
         )
-        if taught.classify(np.zeros((1, SIDE, SIDE), np.float32)).shape[1] != len(taught.alphabet) + 1:
+        if custom.classify(np.zeros((1, SIDE, SIDE), np.float32)).shape[1] != len(custom.alphabet) + 1:
             raise Invalid("its alphabet does not fit its classifier")
-        return TaughtReader(taught, float(about["handicap"]))
+        return CustomReader(custom, float(about["handicap"]))
 
 
 def _classifier(parts: Mapping[str, np.ndarray]) -> Classifier:

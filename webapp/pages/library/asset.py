@@ -18,6 +18,7 @@ from webapp.assets.models import Asset
 from webapp.detections import library, sources
 from webapp.detections.models import Page, Run
 from webapp.engine.results import ROLES
+from webapp.engine.zoo.names import PRESETS
 from webapp.jobs import recovery
 from webapp.jobs.models import ACTIVE
 from webapp.pages.access import team_view
@@ -27,7 +28,6 @@ from webapp.pages.live import fragments
 from webapp.pages.live.fragments import Fragment
 from webapp.pages.review import overwrites
 from webapp.registry.defaults import PresetUnavailable
-from webapp.registry.models import PRESETS
 from webapp.review import entries
 from webapp.review.models import State, Summary
 
@@ -141,8 +141,7 @@ def _jpeg(request: HttpRequest, name: str) -> HttpResponse:
 @team_view()
 @require_safe
 def original(request: HttpRequest, membership: Membership, asset_id: UUID) -> HttpResponse:
-    asset = _asset(membership, asset_id)
-    return sending.stored(files.original(asset), "application/octet-stream", sending.saved_as(asset.base_name))
+    return sending.original(_asset(membership, asset_id))
 
 
 @team_view(Role.MEMBER)
@@ -153,7 +152,7 @@ def read_again(request: HttpRequest, membership: Membership, asset_id: UUID) -> 
     faults = list(dict.fromkeys(str(fault) for faults in form.errors.values() for fault in faults))
     try:
         if not faults:
-            library.read_again(asset, membership, form.cleaned_data["models"] or "auto", form.limits)
+            library.read_again(asset, membership, form.cleaned_data["models"] or "auto", form.selection)
     except PresetUnavailable as error:
         faults.append(str(error))
     if faults:

@@ -23,12 +23,12 @@ MOST_SELECTED = 500  # files in one ZIP, which is made during the request
 def one(request: HttpRequest, membership: Membership, asset_id: UUID, format_name: str) -> HttpResponseBase:
     asset, query = get_object_or_404(membership.team.assets, pk=asset_id), request.GET
     try:
-        for name, pieces in exporting.files_of(asset, format_name, query.getlist("role"), query.get("page")):
-            return sending.streamed(pieces, exporting.TYPES[format_name], name)
+        return exporting.download(asset, format_name, query.getlist("role"), query.get("page"))
+    except exporting.NothingToExport as error:
+        raise Http404 from error
     except UnreadableFile as error:
         messages.error(request, f"Nothing was exported. {error}")
         return redirect("asset", membership.team_id, asset_id)
-    raise Http404
 
 
 @team_view()

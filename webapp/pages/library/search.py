@@ -49,8 +49,8 @@ def show(request: HttpRequest, membership: Membership) -> HttpResponse:
 
 def _around(text: str, sought: str) -> tuple[str, str, str]:
     """The text before what was sought, that itself, and the text after it."""
-    forms_ = [search_keys.folded(character) for character in text]
-    ends, sought = list(accumulate(map(len, forms_))), search_keys.folded(sought).replace(" ", "")
+    forms_ = [search_keys.fuzzy_key(character) for character in text]
+    ends, sought = list(accumulate(map(len, forms_))), search_keys.fuzzy_key(sought).replace(" ", "")
     if (at := "".join(forms_).find(sought)) < 0:
         return text, "", ""
     first, last = sum(end <= at for end in ends), sum(end < at + len(sought) for end in ends) + 1

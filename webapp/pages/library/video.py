@@ -20,7 +20,7 @@ from webapp.assets.models import Asset, Proxy
 from webapp.assets.tasks import request_proxy
 from webapp.detections import persistence, sources
 from webapp.detections.models import Line, Page, Run
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.engine.video import roles
 from webapp.jobs.models import State
 from webapp.pages.access import team_view
@@ -51,7 +51,7 @@ def regions(run: Run, version: str) -> fragments.Regions:
         ]
     # A stream may go on past the length that it states. Where it ends is then not known.
     is_misstated = run.timing.read[1] > (asset.duration or 0) + 1
-    timings, parts = run.timings, Limits.outermost(run.all_limits, None if is_misstated else asset.duration)
+    timings, parts = run.timings, Selection.outermost(run.all_selections, None if is_misstated else asset.duration)
     read = [each.read for each in timings]
     if run.kept_limit_fields:
         read = sorted((part.start, min(part.end or math.inf, run.timing.read[1])) for part in parts)

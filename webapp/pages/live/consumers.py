@@ -9,11 +9,11 @@ from django.conf import settings
 
 from webapp.pages.access import membership_in_scope, session_key
 from webapp.pages.live.fragments import Once, Regions
-from webapp.pages.live.poller import Page, Viewer, Watcher
+from webapp.pages.live.poller import Page, Poller, Viewer
 
 GONE = 4404  # close code: the page's subject, or the user's right to it, is gone
 
-_watcher = Watcher()
+_watcher = Poller()
 
 
 class NotFound(AsyncWebsocketConsumer):
@@ -63,12 +63,12 @@ class LivePage(AsyncJsonWebsocketConsumer):
     async def refresh(self, event: dict[str, Any]) -> None:
         if self._viewer is None:
             return
-        if self._viewer.sight is None:
+        if self._viewer.snapshot is None:
             await self.disconnect(GONE)
             await self.close(GONE)
             return
         changes = {}
-        for name, fragments in self._viewer.sight.items():
+        for name, fragments in self._viewer.snapshot.items():
             if list(fragments) != (known := self._sent.get(name)):
                 changes[name] = [
                     {"key": key} if key in (known or ()) else {"key": key, "html": html}
@@ -82,6 +82,6 @@ class LivePage(AsyncJsonWebsocketConsumer):
         arguments = dict(self.scope["url_route"]["kwargs"])
         membership = membership_in_scope(self.scope, arguments.pop("team_id"))
         page = Page(self._regions, self._mark, tuple(arguments.items()), self.scope["query_string"])
-        if membership is None or (sight := page.look(membership, {}, Once())) is None:
+        if membership is None or (snapshot := page.snapshot_for(membership, {}, Once())) is None:
             return None
-        return Viewer(self.channel_name, page, session_key(self.scope), membership, sight)
+        return Viewer(self.channel_name, page, session_key(self.scope), membership, snapshot)

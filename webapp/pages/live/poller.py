@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 _POLL_SECONDS = 0.1  # between looks at the teams' counters; a change then seems to show at once
 _QUIET_SECONDS = 2  # pages are looked at this often even if no job changed: a worker may have died, or a user left
 
-Sight = dict[str, dict[str, str]]  # for each region, its fragments' keys and HTML
+Snapshot = dict[str, dict[str, str]]  # for each region, its fragments' keys and HTML
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Page:
     arguments: tuple[tuple[str, UUID], ...]
     query: bytes
 
-    def look(self, membership: Membership, before: Sight, once: Once) -> Sight | None:
+    def snapshot_for(self, membership: Membership, before: Snapshot, once: Once) -> Snapshot | None:
         """None if the page is gone. Fragments may depend on team and role, and `regions` only on who may review."""
         find = partial(self.regions, membership, QueryDict(self.query), **dict(self.arguments))
         try:
@@ -57,19 +57,19 @@ class Page:
 
 @dataclass(eq=False)
 class Viewer:
-    """`sight` is the page as it was last seen, or None once it is closed to them."""
+    """`snapshot` is the page as it was last seen, or None once it is closed to them."""
 
     channel: str
     page: Page
     session: str | None
     membership: Membership
-    sight: Sight | None
+    snapshot: Snapshot | None
     mark: object = None  # the page's, just before that
     pulse: int = -1  # the team's count
     looked_at: float = field(default_factory=time.monotonic)
 
 
-class Watcher:
+class Poller:
     def __init__(self) -> None:
         self._viewers: set[Viewer] = set()
         self._task: asyncio.Task[None] | None = None
@@ -96,7 +96,7 @@ class Watcher:
 
 
 def _due(viewers: list[Viewer]) -> list[list[Viewer]]:
-    """Those whose teams have changed, by what they are shown. Whoever lost access has no sight."""
+    """Those whose teams have changed, by what they are shown. Whoever lost access has no snapshot."""
     teams, now = {viewer.membership.team_id for viewer in viewers}, time.monotonic()
     counts = dict(Pulse.objects.filter(team__in=teams).values_list("team", "count"))
     stale = {each.membership.team_id for each in viewers if now - each.looked_at >= _QUIET_SECONDS}
@@ -108,13 +108,13 @@ def _due(viewers: list[Viewer]) -> list[list[Viewer]]:
     groups = defaultdict[object, list[Viewer]](list)
     for viewer, member in zip(due, still_standing([(each.session, each.membership) for each in due]), strict=True):
         viewer.pulse, viewer.looked_at = counts.get(viewer.membership.team_id, 0), now
-        if member and viewer.sight is not None:
+        if member and viewer.snapshot is not None:
             if member.role != viewer.membership.role:
-                viewer.sight, viewer.mark = {}, None
+                viewer.snapshot, viewer.mark = {}, None
             viewer.membership = member
             groups[viewer.page, member.team_id, member.role].append(viewer)
         else:
-            viewer.sight = None
+            viewer.snapshot = None
             groups[None].append(viewer)
     return list(groups.values())
 
@@ -122,29 +122,31 @@ def _due(viewers: list[Viewer]) -> list[list[Viewer]]:
 async def _refresh(group: list[Viewer], once: Once) -> None:
     first, layer = group[0], get_channel_layer()
     assert layer
-    mark, sight = None, first.sight
+    mark, snapshot = None, first.snapshot
     try:
-        if sight is not None:
-            mark, sight = await sync_to_async(_look)(first, sight, once)  # `_due` has seen to the connection
+        if snapshot is not None:
+            mark, snapshot = await sync_to_async(_take_snapshot)(
+                first, snapshot, once
+            )  # `_due` has seen to the connection
     except Error:
         raise
     except Exception:  # one page's fault must not stop the others
         logger.exception("Could not look at a page")
         return
     for viewer in group:
-        is_news = sight is None or _keys(sight) != _keys(viewer.sight or {})
-        viewer.mark, viewer.sight = mark, sight
+        is_news = snapshot is None or _keys(snapshot) != _keys(viewer.snapshot or {})
+        viewer.mark, viewer.snapshot = mark, snapshot
         if is_news:
             with suppress(ChannelFull):  # a slow browser has calls enough waiting
                 await layer.send(viewer.channel, {"type": "refresh"})
 
 
-def _look(viewer: Viewer, before: Sight, once: Once) -> tuple[object, Sight | None]:
+def _take_snapshot(viewer: Viewer, before: Snapshot, once: Once) -> tuple[object, Snapshot | None]:
     page, team, mark = viewer.page, viewer.membership.team, None
     if page.mark:
         mark = once((page, team), partial(page.mark, team, QueryDict(page.query), once, **dict(page.arguments)))
-    return mark, before if page.mark and mark == viewer.mark else page.look(viewer.membership, before, once)
+    return mark, before if page.mark and mark == viewer.mark else page.snapshot_for(viewer.membership, before, once)
 
 
-def _keys(sight: Sight) -> dict[str, list[str]]:
-    return {name: list(fragments) for name, fragments in sight.items()}
+def _keys(snapshot: Snapshot) -> dict[str, list[str]]:
+    return {name: list(fragments) for name, fragments in snapshot.items()}

@@ -16,7 +16,7 @@ _WAIT_SECONDS = 60  # that a repeated form waits for the first one's answer
 _POLL_SECONDS = 0.05  # between looks for that answer
 
 
-class Once:
+class Deduplicate:
     """Middleware. A form gets another CSRF token each time that it is shown, so equal bodies are one sending."""
 
     def __init__(self, get_response: Handler) -> None:

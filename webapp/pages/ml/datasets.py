@@ -13,9 +13,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
-from webapp.assets import sending
 from webapp.assets.quotas import OverQuota
-from webapp.datasets import curating, filling, sealing
+from webapp.datasets import curating, downloads, filling, sealing
 from webapp.datasets.models import Addition, Dataset, DatasetVersion, Sample, Sealing
 from webapp.engine.datasets import exporting, rendering
 from webapp.engine.datasets.sample import KINDS, LINES, DatasetError
@@ -126,7 +125,7 @@ def fill(request: HttpRequest, membership: Membership, dataset_id: UUID) -> Json
     dataset, form = _dataset(membership, dataset_id), FillingForm(request.POST)
     if not form.is_valid():
         return uploads.refusal("Say where the samples are to come from.")
-    way, families = form.cleaned_data["way"], set(request.POST.getlist("family")) & set(rendering.installed_families())
+    way, families = form.cleaned_data["way"], set(request.POST.getlist("family"))
     try:
         with uploads.received(request) as (path, name):
             if way == Addition.Way.REVIEW:
@@ -145,7 +144,7 @@ def fill(request: HttpRequest, membership: Membership, dataset_id: UUID) -> Json
 @team_view()
 @require_safe
 def picture(request: HttpRequest, membership: Membership, sample_id: UUID) -> HttpResponse:
-    return HttpResponse(_sample(membership, sample_id).copy().crop(), "image/png")
+    return downloads.picture(_sample(membership, sample_id))
 
 
 @team_view(Role.REVIEWER)
@@ -181,17 +180,16 @@ def seal(request: HttpRequest, membership: Membership, dataset_id: UUID) -> Http
 @team_view()
 @require_safe
 def export(request: HttpRequest, membership: Membership, dataset_id: UUID, format_name: str) -> HttpResponseBase:
-    dataset = _dataset(membership, dataset_id)
-    if format_name not in exporting.FORMATS or dataset.kind not in exporting.FORMATS[format_name].kinds:
-        raise Http404
-    return curating.export(dataset, format_name, membership)
+    try:
+        return downloads.export(_dataset(membership, dataset_id), format_name, membership)
+    except DatasetError as error:
+        raise Http404 from error
 
 
 @team_view()
 @require_safe
 def download(request: HttpRequest, membership: Membership, sealed_id: UUID) -> HttpResponse:
-    version = sealed_version(membership, sealed_id)
-    return sending.stored(version.file, "application/zip", sending.saved_as(f"{version}.zip"))
+    return downloads.sealed(sealed_version(membership, sealed_id))
 
 
 @team_view(Role.ADMIN)

@@ -15,6 +15,7 @@ from webapp.assets.quotas import OverQuota
 from webapp.detections import library
 from webapp.engine.datasets.sample import DatasetError
 from webapp.engine.zoo.model_files import ModelFileError
+from webapp.engine.zoo.names import PRESETS
 from webapp.jobs.models import ACTIVE
 from webapp.pages.access import team_view
 from webapp.pages.live import fragments
@@ -23,7 +24,7 @@ from webapp.pages.ml import uploads
 from webapp.pages.ml.versions import model_version
 from webapp.registry import activation, versions
 from webapp.registry.defaults import PresetUnavailable
-from webapp.registry.models import PRESETS, Training
+from webapp.registry.models import Training
 
 _CHANGES_SHOWN = 10  # the latest activations; the audit log has the rest
 

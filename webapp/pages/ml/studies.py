@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
+from markupsafe import Markup
 
 from webapp.accounts.models import Membership, Role
 from webapp.assets import sending, store
@@ -78,8 +78,8 @@ def regions(membership: Membership, query: QueryDict, study_id: UUID) -> fragmen
     study = _study(membership, study_id)
     job, address = study.job, reverse("save-cell", args=[membership.team_id, study_id])
 
-    def button(number: int, html: str) -> str:
-        return format_html(_CELL, address, number, mark_safe(html)) if membership.may_review else html
+    def button(number: int, html: Markup) -> str:
+        return format_html(_CELL, address, number, html) if membership.may_review else html
 
     return {
         "notice": fragments.worker_notice(Queue.TRAINING) if job.is_active else [],
@@ -88,7 +88,7 @@ def regions(membership: Membership, query: QueryDict, study_id: UUID) -> fragmen
             Fragment(
                 "studies/section.html",
                 f"section-{zlib.crc32(html.encode())}",
-                partial(dict, title=title, html=mark_safe(html)),
+                partial(dict, title=title, html=html),
             )
             for title, html in report.sections(study.findings, button)
         ],

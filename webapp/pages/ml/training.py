@@ -8,7 +8,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.models import Membership, Role
@@ -93,7 +92,7 @@ def course(progress: fragments.Context) -> fragments.Context:
     """For `models/course.html`."""
     losses = charts.lines({"Loss": list(enumerate(progress.get("losses", ()), 1))}, "Step", "Loss")
     folds = [(name, errors, fmean(errors)) for name, errors in progress.get("folds", {}).items()]
-    return {"folds": folds, "losses": mark_safe(losses)}
+    return {"folds": folds, "losses": losses}
 
 
 def regions(membership: Membership, query: QueryDict, training_id: UUID) -> fragments.Regions:

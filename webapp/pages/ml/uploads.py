@@ -9,11 +9,11 @@ from pathlib import Path
 from django.http import HttpRequest, JsonResponse
 from django.urls import reverse
 
-from webapp.assets import intake, store
+from webapp.assets import incoming, intake
 from webapp.engine.datasets.bundles import LARGEST_FILE, MOST_ENTRIES
 from webapp.engine.datasets.sample import DatasetError
 
-_LONGEST_LISTING = 300 * MOST_ENTRIES  # bytes
+_LONGEST_LISTING = 300 * MOST_ENTRIES  # bytes; room for a long name for each file that a folder may hold
 
 
 def go_to(name: str, *arguments: object) -> JsonResponse:
@@ -34,7 +34,7 @@ def received(request: HttpRequest) -> Iterator[tuple[Path | None, str]]:
     if file is None:
         yield None, ""
         return
-    with store.scratch() as path:
+    with incoming.scratch() as path:
         if listing is None:
             intake.receive(intake.content_of(file), path)
         else:

@@ -11,15 +11,15 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
-from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_POST, require_safe
+from markupsafe import Markup
 
 from webapp.accounts.models import Membership, Role
-from webapp.assets import sending, store
+from webapp.assets import store
 from webapp.engine.datasets import sealed
 from webapp.engine.datasets.sample import DatasetError
 from webapp.engine.errors import UnreadableFile
-from webapp.engine.reporting import charts, tables
+from webapp.engine.reporting import charts, matrices
 from webapp.engine.runners import comparison, sandbox
 from webapp.engine.training.settings import MEASURES
 from webapp.jobs.models import Queue
@@ -27,7 +27,7 @@ from webapp.pages.access import team_view
 from webapp.pages.live import fragments
 from webapp.pages.live.fragments import Fragment
 from webapp.pages.ml import training, uploads
-from webapp.registry import activation
+from webapp.registry import activation, versions
 from webapp.registry.defaults import PresetUnavailable
 from webapp.registry.models import ModelVersion
 from webapp.review import trials
@@ -75,8 +75,7 @@ def show(request: HttpRequest, membership: Membership, version_id: UUID) -> Http
         "version": version,
         "measures": _measures([summary.get("measures", {}), summary.get("before", {})]),
         "roc": _roc([version]),
-        "matrix": cells
-        and mark_safe(tables.matrix(cells, "?cell={}#cell".format if version.dataset_version else None)),
+        "matrix": cells and matrices.table(cells, "?cell={}#cell".format if version.dataset_version else None),
         "cell": cell and {**cell, "samples": [samples[index] for index in cell["samples"] if index in samples]},
         "mistakes": [{**samples[each["sample"]], **each} for each in mistakes if each["sample"] in samples],
         **training.course(report),
@@ -109,9 +108,9 @@ def _measures(columns: Sequence[dict[str, float]]) -> list[tuple[str, list[str]]
     ]
 
 
-def _roc(compared: Sequence[ModelVersion]) -> SafeString:
+def _roc(compared: Sequence[ModelVersion]) -> Markup:
     curves = {version.title: version.report.get("roc", []) for version in compared}
-    return mark_safe(charts.lines(curves, "False positive rate", "True positive rate"))
+    return charts.lines(curves, "False positive rate", "True positive rate")
 
 
 @team_view()
@@ -136,8 +135,7 @@ def compare(request: HttpRequest, membership: Membership) -> HttpResponse:
 @team_view()
 @require_safe
 def download(request: HttpRequest, membership: Membership, version_id: UUID) -> HttpResponse:
-    version = model_version(membership, version_id)
-    return sending.stored(version.file, "application/zip", sending.saved_as(f"{version.title}.zip"))
+    return versions.download(model_version(membership, version_id))
 
 
 @team_view(Role.REVIEWER)

@@ -41,7 +41,8 @@ def _step(step: Revision) -> dict[str, object]:
 
 def where(entry: Entry) -> str:
     asset = entry.asset
-    place = timecodes.clock(entry.start, exact=False) if asset.is_video else f"page {entry.page}" * asset.paged
+    page = f"page {entry.page}" if asset.paged else ""
+    place = timecodes.clock(entry.start, exact=False) if asset.is_video else page
     return f"{asset.base_name}, {place}" if place else asset.base_name
 
 

@@ -9,13 +9,13 @@ from django.utils.safestring import SafeString
 from webapp.detections import persistence
 from webapp.detections.models import Line
 from webapp.engine import timecodes
-from webapp.engine.reporting import tables
+from webapp.engine.reporting import rendering
 from webapp.engine.results import Glyph
 from webapp.review import results
 from webapp.review.models import Entry
 
 register = template.Library()
-register.filter("fine_percent", tables.percent)
+register.filter("fine_percent", rendering.percent)
 
 DOUBTFUL = 0.7  # a character less confident than this is marked
 
@@ -73,5 +73,5 @@ def with_doubts(line: Line | Entry) -> SafeString:
 def _marked(glyph: Glyph) -> str:
     if glyph.confidence >= DOUBTFUL:
         return glyph.text
-    others = "".join(f", or {text} {chance:.0%}" for text, chance in glyph.runners_up.items())
+    others = "".join(f", or {text} {probability:.0%}" for text, probability in glyph.runners_up.items())
     return format_html('<mark title="{}">{}</mark>', f"{glyph.text} {glyph.confidence:.0%}{others}", glyph.text)

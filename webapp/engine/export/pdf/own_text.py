@@ -70,9 +70,9 @@ def missing_from(page: pypdfium2.PdfPage, rows: Sequence[Row], to_pixels: pikepd
         (across, down), offsets = row.direction, centres - row.origin
         along, above = offsets @ (across, down), offsets @ (down, -across)
         is_in_it = (along > row.words[0][1] - row.size) & (along < row.words[-1][2] + row.size)
-        own = search_keys.plain("".join(letters[is_in_it & (above > -0.3 * row.size) & (above < row.size)])).replace(
-            " ", ""
-        )
+        own = search_keys.exact_key(
+            "".join(letters[is_in_it & (above > -0.3 * row.size) & (above < row.size)])
+        ).replace(" ", "")
         least = 100 if row.is_corrected else _SAME_WORD
         if words := tuple(word for word in row.words if not _is_in(word[0], own, least)):
             left.append(replace(row, words=words))
@@ -80,7 +80,7 @@ def missing_from(page: pypdfium2.PdfPage, rows: Sequence[Row], to_pixels: pikepd
 
 
 def _is_in(word: str, own: str, least: int) -> bool:
-    plain = search_keys.plain(word).replace(" ", "")
+    plain = search_keys.exact_key(word).replace(" ", "")
     return bool(own) and (not plain or (2 * len(own) > len(plain) and fuzz.partial_ratio(plain, own) >= least))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from recognizer.inference import Network
 from webapp.engine.geometry import quads
 from webapp.engine.media.pyramid import Picture
-from webapp.engine.ocr.locators.tiles import Search
+from webapp.engine.ocr.locators.tiles import TiledSearch
 from webapp.engine.ocr.stages import Candidate
 
 _INK_SHARE = 0.75  # of the height of a box as PP-OCR grows it
@@ -45,7 +45,7 @@ class NetworkLocator:
 
     def locate(self, picture: Picture, tick: Callable[[float], None] = lambda share: None) -> list[Candidate]:
         """Look at the whole picture in small, then more closely where the text was too small for that."""
-        search = Search(self._find, _TILE_SIDE)
+        search = TiledSearch(self._find, _TILE_SIDE)
         pixels = picture.width * picture.height
         fewest, most = _FIRST_LOOK
         scale = min(math.sqrt(min(max(pixels, fewest), most) / pixels), _MOST_ENLARGED)
@@ -61,8 +61,10 @@ class NetworkLocator:
                 found = self._merged(found, scale, search.at(picture, closer, lambda s: tick(0.4 + 0.6 * s), small))
         return [candidate for candidate in found if candidate.score >= self.box_threshold]
 
-    def glance(self, picture: Picture, smallest: float) -> list[Candidate]:
-        found = Search(self._find, _TILE_SIDE).at(picture, min(_COMFORTABLE / smallest, _MOST_ENLARGED), lambda _: None)
+    def locate_quickly(self, picture: Picture, smallest: float) -> list[Candidate]:
+        found = TiledSearch(self._find, _TILE_SIDE).at(
+            picture, min(_COMFORTABLE / smallest, _MOST_ENLARGED), lambda _: None
+        )
         return [candidate for candidate in found if candidate.score >= self.box_threshold]
 
     def _merged(self, distant: list[Candidate], scale: float, close: list[Candidate]) -> list[Candidate]:
@@ -72,9 +74,9 @@ class NetworkLocator:
         for candidate in distant:
             is_clear = quads.height(candidate.corners) * scale >= _LARGE and candidate.score >= _CLEAR
             (large if is_clear else small).append(candidate)
-        places = quads.Boxes(candidate.corners for candidate in large)
+        places = quads.QuadIndex(candidate.corners for candidate in large)
         close = [candidate for candidate in close if not _is_seen_better_from_afar(candidate.corners, places, scale)]
-        places = quads.Boxes(candidate.corners for candidate in close if candidate.score >= self.box_threshold)
+        places = quads.QuadIndex(candidate.corners for candidate in close if candidate.score >= self.box_threshold)
         return large + close + [candidate for candidate in small if not _is_part(candidate.corners, places, 0)]
 
     def _find(self, tile: np.ndarray) -> list[Candidate]:
@@ -84,17 +86,19 @@ class NetworkLocator:
         for plane, channel, mean, deviation in zip(planes[0], (2, 1, 0), self.mean, self.deviation, strict=True):
             np.multiply(padded[..., channel], np.float32(1 / (255 * deviation)), out=plane)
             plane -= mean / deviation
-        chances = self.network.run(planes)[0, 0, :height, :width]
-        bands = cv2.findContours((chances > self.threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-        return [candidate for band in bands if (candidate := self._candidate(band, chances))]
+        probabilities = self.network.run(planes)[0, 0, :height, :width]
+        bands = cv2.findContours(
+            (probabilities > self.threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+        )[0]
+        return [candidate for band in bands if (candidate := self._candidate(band, probabilities))]
 
-    def _candidate(self, band: np.ndarray, chances: np.ndarray) -> Candidate | None:
+    def _candidate(self, band: np.ndarray, probabilities: np.ndarray) -> Candidate | None:
         centre, (length, height), degrees = cv2.minAreaRect(band)
         if min(length, height) < 1 or max(length, height) < 3:
             return None
         left, top, columns, rows = cv2.boundingRect(band)
         inside = cv2.fillPoly(np.zeros((rows, columns), np.uint8), [band], [1], offset=(-left, -top))
-        score = cv2.mean(chances[top : top + rows, left : left + columns], inside)[0]
+        score = cv2.mean(probabilities[top : top + rows, left : left + columns], inside)[0]
         growth = self.unclip_ratio * length * height / (length + height)  # twice area over perimeter
         length, height, angle = length + growth, height + growth, math.radians(degrees)
         if abs(math.sin(angle)) > abs(math.cos(angle)):
@@ -111,13 +115,13 @@ def _is_small_print(corners: np.ndarray) -> bool:
     return quads.height(corners) < _SMALL and quads.length(corners) > max(1.5 * quads.height(corners), 6)
 
 
-def _is_seen_better_from_afar(corners: np.ndarray, large: quads.Boxes, scale: float) -> bool:
+def _is_seen_better_from_afar(corners: np.ndarray, large: quads.QuadIndex, scale: float) -> bool:
     """From close by, the network draws wild boxes around the parts of huge letters that a tile shows."""
     is_large = quads.height(corners) * scale >= 2 * _LARGE
     return _is_part(corners, large, 0.6) or (is_large and bool(large.overlapping(corners, _TOUCHING)))
 
 
-def _is_part(corners: np.ndarray, others: quads.Boxes, least_ratio: float) -> bool:
+def _is_part(corners: np.ndarray, others: quads.QuadIndex, least_ratio: float) -> bool:
     """Whether a box lies in others, of whose height it has `least_ratio` or more, with no room left for a word."""
     length = quads.length(corners)
     left = length - others.length_covered(corners, lambda ratio: ratio >= least_ratio)

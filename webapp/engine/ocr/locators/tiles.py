@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from webapp.engine.geometry import quads
-from webapp.engine.media.conversion import Box
+from webapp.engine.geometry import quads, rects
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.media.pyramid import Picture
 from webapp.engine.ocr.stages import Candidate
 
@@ -21,7 +21,7 @@ _LEAST_COSINE = 0.97  # of the angle between them, which is about 14 degrees
 
 
 @dataclass(frozen=True)
-class Search:
+class TiledSearch:
     """`find` takes a tile (H, W, 3) of at most `side` squared pixels, and gives its candidates."""
 
     find: Callable[[np.ndarray], Sequence[Candidate]]
@@ -34,16 +34,14 @@ class Search:
         box = (0, 0, picture.width, picture.height)
         tiles = list(_tiles(box, scale, self.side))
         if near is not None:  # a few hints are cheaper to cover with small tiles
-            hints = quads.Boxes(near)
+            hints = quads.QuadIndex(near)
             layouts = (tiles, list(_tiles(box, scale, _SMALL_SIDE)))
-            plans = (
-                [t for t in plan if hints.meeting(np.take(t, [[0, 1], [2, 1], [2, 3], [0, 3]]))] for plan in layouts
-            )
+            plans = ([t for t in plan if hints.meeting(rects.corners(t))] for plan in layouts)
             tiles = min(
                 plans, key=lambda plan: sum((right - left) * (bottom - top) for left, top, right, bottom in plan)
             )
         found: list[Candidate] = []
-        mender = _Mender()
+        merger = _SeamMerger()
         for done, tile in enumerate(tiles):
             tick(done / len(tiles))
             view = picture.view(tile, scale)
@@ -60,11 +58,11 @@ class Search:
                     found.append(placed)
                 elif not ((far < 0.75 * OVERLAP) & (near < OVERLAP / 8)).any():  # or the next tile sees all of it
                     shared.append(placed)
-            mender.add_tile(shared)
-        return found + mender.lines()
+            merger.add_tile(shared)
+        return found + merger.lines()
 
 
-def _tiles(box: Box, scale: float, pixels: int) -> Iterator[Box]:
+def _tiles(box: Rect, scale: float, pixels: int) -> Iterator[Rect]:
     left, top, right, bottom = box
     side, overlap = pixels / scale, OVERLAP / scale
     # A narrow picture has long tiles, and so fewer seams.
@@ -80,11 +78,11 @@ def _spans(start: int, end: int, longest: float, overlap: float) -> Iterator[tup
         yield round(start + index * step), round(end - (count - 1 - index) * step)
 
 
-class _Mender:
+class _SeamMerger:
     """Groups the candidates of different tiles that are parts, or copies, of one line."""
 
     def __init__(self) -> None:
-        self._places = quads.Boxes()
+        self._places = quads.QuadIndex()
         self._parts: list[Candidate] = []
         self._groups: list[list[int]] = []  # for each part, its group
 

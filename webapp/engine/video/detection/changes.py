@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from webapp.engine.media.conversion import Box
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.media.frames import Frame
 
 # A slope is half the step in brightness across two pixels, about a middle of 128.
@@ -31,7 +31,7 @@ class Changes:
         self._known: np.ndarray | None = None  # each pixel's slope when it was last weak or steady
         self._sketch: np.ndarray | None = None
 
-    def arrivals(self, frame: Frame) -> list[Box]:
+    def arrivals(self, frame: Frame) -> list[Rect]:
         """Where dense new edges have now held still for a moment. Each is told once."""
         slopes = _slopes(frame.luma)
         if self._known is None:
@@ -60,7 +60,7 @@ def sketch(frame: Frame) -> np.ndarray:
     return frame.luma[::step, ::step].copy()
 
 
-def dense_spots(frame: Frame, known: Iterable[Box]) -> list[Box]:
+def dense_spots(frame: Frame, known: Iterable[Rect]) -> list[Rect]:
     """Where edges are as dense as in a line of text, moving or not, outside the `known` boxes."""
     edges = over(_strength(_slopes(frame.luma)), _STEEP_IN_PASSING)
     for left, top, right, bottom in known:
@@ -91,7 +91,7 @@ def _unit(pixels: int) -> float:
     return max(math.sqrt(pixels / _USUAL_PIXELS), 0.5)
 
 
-def _spots(edges: np.ndarray, density: float) -> list[Box]:
+def _spots(edges: np.ndarray, density: float) -> list[Rect]:
     """Boxes, in the frame's pixels, around the dense runs in a mask (H / 2, W)."""
     unit = _unit(2 * edges.size)
     fewest = _FEWEST_EDGES * min(unit, 1)

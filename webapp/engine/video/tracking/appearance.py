@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from webapp.engine.geometry import rects
-from webapp.engine.media.conversion import Box
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.video.detection.changes import over
 
 _STRONG = 0.45  # of the line's usual contrast; weaker edges are the picture behind it
@@ -23,7 +23,7 @@ _ANCHOR_LENGTH = 8  # line heights; a longer part is slower to search for, and n
 
 
 @dataclass(frozen=True)
-class Wear:
+class InkChange:
     """Shares of a line's edges. An edge is `hidden` if its ink remains, but no longer stands out."""
 
     removed: float
@@ -31,13 +31,13 @@ class Wear:
     worst: float  # removed, in the letter that lost most
 
 
-class Ink:
+class InkModel:
     """A still line's edges, each a pixel of ink and one beside it. The picture behind can hide them, never remove."""
 
-    def __init__(self, luma: np.ndarray, box: Box, height: float, light: bool | None = None) -> None:
+    def __init__(self, luma: np.ndarray, box: Rect, height: float, light: bool | None = None) -> None:
         self.box, self._height = box, height
-        patch = rects.cut(luma, box)
-        around = rects.cut(luma, rects.grown(box, height / 2, height / 4))
+        patch = rects.crop(luma, box)
+        around = rects.crop(luma, rects.grown(box, height / 2, height / 4))
         self.is_light = _is_light(around, height) if light is None else light
         inked = patch if self.is_light else ~patch
         reach = max(round(height / 16), 2)
@@ -67,14 +67,14 @@ class Ink:
         likeness: np.ndarray = (1 - (self._level - inked) / self._contrast).clip(0, 1)
         return likeness
 
-    def gained(self, before: np.ndarray, after: Iterable[np.ndarray], box: Box) -> bool:
+    def gained(self, before: np.ndarray, after: Iterable[np.ndarray], box: Rect) -> bool:
         """Whether a stroke's worth of this ink comes into `box` after one frame, and stays in those that follow."""
         rim, least = round(self._height / 5) + 1, max(self._height**2 / 120, 3)
         box = rects.grown(box, 0, rim)
-        old = rects.cut(before, box)
+        old = rects.crop(before, box)
         come = np.full_like(old, 255)
         for luma in after:
-            new = rects.cut(luma, box)
+            new = rects.crop(luma, box)
             step = cv2.subtract(new, old) if self.is_light else cv2.subtract(old, new)
             risen = over(step, _RAISED * self._contrast)
             if cv2.countNonZero(come := cv2.bitwise_and(come, risen)) < least:
@@ -86,16 +86,16 @@ class Ink:
                 return False
         return True
 
-    def wear(self, luma: np.ndarray) -> Wear:
+    def change(self, luma: np.ndarray) -> InkChange:
         if not len(self._inside):
-            return Wear(1, 0, 1)
-        patch = rects.cut(luma, self.box)
+            return InkChange(1, 0, 1)
+        patch = rects.crop(luma, self.box)
         values = (patch if self.is_light else ~patch).ravel()
         ink = values.take(self._inside).astype(np.int16)
         broken = ink - values.take(self._outside) < self._least_contrast
         removed = self._column[broken & (ink < self._least_ink)]
         worst = int(_letters(np.bincount(removed, minlength=2)).max()) / self._per_letter
-        return Wear(len(removed) / len(ink), (np.count_nonzero(broken) - len(removed)) / len(ink), worst)
+        return InkChange(len(removed) / len(ink), (np.count_nonzero(broken) - len(removed)) / len(ink), worst)
 
 
 def _letters(halves: np.ndarray) -> np.ndarray:
@@ -152,7 +152,7 @@ def _pairs(inked: np.ndarray, reach: int, height: float) -> tuple[np.ndarray, np
 class Anchor:
     """A part of a moving line, to search for."""
 
-    def __init__(self, luma: np.ndarray, box: Box, height: float) -> None:
+    def __init__(self, luma: np.ndarray, box: Rect, height: float) -> None:
         left, top, right, bottom = rects.common(box, rects.of(luma))
         spare = max(right - left - round(_ANCHOR_LENGTH * height), 0) // 2
         self.box = (left + spare, top, max(right - spare, left + 1), max(bottom, top + 1))
@@ -170,9 +170,9 @@ class Anchor:
         _, best, _, place = cv2.minMaxLoc(likeness)
         return np.round(shift) + place - reach, best
 
-    def _strokes(self, luma: np.ndarray, box: Box) -> np.ndarray:
+    def _strokes(self, luma: np.ndarray, box: Rect) -> np.ndarray:
         """Without the broad shapes of the picture behind, or the finest detail, which changes as it moves."""
         margin = round(self._height / 5) + 1
-        patch = rects.cut(luma, rects.grown(box, margin, margin)).astype(np.float32)
+        patch = rects.crop(luma, rects.grown(box, margin, margin)).astype(np.float32)
         detail: np.ndarray = cv2.blur(patch, (3, 3)) - cv2.blur(patch, (2 * margin + 1, 2 * margin + 1))
         return detail[margin:-margin, margin:-margin]

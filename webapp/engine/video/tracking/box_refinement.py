@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from webapp.engine.geometry import quads, rects
-from webapp.engine.media.conversion import Box
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.media.frames import Frame
 from webapp.engine.video.detection import region_ocr
-from webapp.engine.video.tracking.appearance import Ink
+from webapp.engine.video.tracking.appearance import InkModel
 from webapp.engine.video.tracking.track import Track
 
 # Lengths are in line heights.
@@ -45,14 +45,14 @@ def fit(track: Track, showing: Sequence[Frame], without: Sequence[Frame]) -> Ste
     part = rects.grown(region_ocr.surroundings(rects.around(corners), height), 8 * height, 0)
     box = rects.shifted(rects.around(corners), -part[0], -part[1])
 
-    def place(frame: Frame) -> Box:
+    def place(frame: Frame) -> Rect:
         return rects.shifted(part, *track.shift_at(frame.start))
 
-    patches, others = ([rects.cut(frame.luma, place(frame)) for frame in frames] for frames in (showing, without))
+    patches, others = ([rects.crop(frame.luma, place(frame)) for frame in frames] for frames in (showing, without))
     mean, middle = np.asarray(np.mean(patches, axis=0, dtype=np.float32), np.uint8), showing[len(showing) // 2]
-    colours = rects.cut(middle.rgb(), place(middle))
+    colours = rects.crop(middle.rgb(), place(middle))
 
-    def marks_in(ink: Ink) -> _Marks:
+    def marks_in(ink: InkModel) -> _Marks:
         strokes = np.minimum.reduce([ink.strokes(patch) for patch in patches])
         hued = strokes & _of_the_same_hue(colours, strokes, box)
         count, labels, stats, _ = cv2.connectedComponentsWithStats(hued, connectivity=8)
@@ -63,9 +63,9 @@ def fit(track: Track, showing: Sequence[Frame], without: Sequence[Frame]) -> Ste
         taken = _marks_of_the_line(stats, is_new, box, height, _WIDE_SPACE if others else _SPACE)
         return _Marks(ink, stats[taken][np.argsort(stats[taken, 0])], taken[labels].view(np.uint8))
 
-    marks = marks_in(Ink(mean, rects.grown(box, 2, 2), height))
+    marks = marks_in(InkModel(mean, rects.grown(box, 2, 2), height))
     if marks.stats[:, 2].sum() >= _RUN_TOGETHER * marks.lettering:  # an outline may have been taken for the ink
-        other = marks_in(Ink(mean, rects.grown(box, 2, 2), height, light=not marks.ink.is_light))
+        other = marks_in(InkModel(mean, rects.grown(box, 2, 2), height, light=not marks.ink.is_light))
         marks = other if other.lettering > marks.lettering else marks
     if not marks.lettering:
         return None
@@ -83,7 +83,7 @@ def fit(track: Track, showing: Sequence[Frame], without: Sequence[Frame]) -> Ste
 class _Marks:
     """The connected marks of a line: rows (N, 5) of left, top, width, height and area, and their `mask` (H, W)."""
 
-    ink: Ink
+    ink: InkModel
     stats: np.ndarray
     mask: np.ndarray
 
@@ -94,10 +94,10 @@ class _Marks:
         return int(np.minimum(width, tall).sum())
 
 
-def _of_the_same_hue(pixels: np.ndarray, strokes: np.ndarray, box: Box) -> np.ndarray:
+def _of_the_same_hue(pixels: np.ndarray, strokes: np.ndarray, box: Rect) -> np.ndarray:
     """A mask (H, W) of what has the colour of the strokes in `box`, whatever its brightness."""
     chroma = np.ascontiguousarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb)[..., 1:])
-    samples = rects.cut(chroma, box)[rects.cut(strokes, box) > 0]
+    samples = rects.crop(chroma, box)[rects.crop(strokes, box) > 0]
     if not len(samples):
         return strokes
     hue = np.median(samples, axis=0)
@@ -105,7 +105,7 @@ def _of_the_same_hue(pixels: np.ndarray, strokes: np.ndarray, box: Box) -> np.nd
     return cv2.inRange(chroma, hue - reach, hue + reach)
 
 
-def _marks_of_the_line(stats: np.ndarray, is_new: np.ndarray, box: Box, height: float, space: float) -> np.ndarray:
+def _marks_of_the_line(stats: np.ndarray, is_new: np.ndarray, box: Rect, height: float, space: float) -> np.ndarray:
     """Flags (N,) for the connected marks (N, 5): the letters in `box`, and whatever follows on in their row."""
     (x, y, width, tall, area), (left, top, right, bottom) = stats.T, box
     is_mark = (y >= top - height / 5) & (y + tall <= bottom + height / 5) & (area >= max(height**2 / 250, 2))
@@ -138,7 +138,7 @@ def _are_dots(marks: np.ndarray, size: int) -> bool:
     return bool(max(np.ptp(y), np.ptp(np.diff(x))) <= slack and np.diff(x).min() > width.max())
 
 
-def _sure_words(track: Track, fitted: Box) -> list[Box]:
+def _sure_words(track: Track, fitted: Rect) -> list[Rect]:
     """A letter that the picture behind swallows must not be cut off."""
     best, first, kept = track.best, 0, []
     for word in best.words:

@@ -10,9 +10,9 @@ from webapp.engine.geometry import rects
 from webapp.engine.media.frames import Frame
 from webapp.engine.results import Line
 from webapp.engine.video import voting
-from webapp.engine.video.buffer import Moment, Window
+from webapp.engine.video.buffer import BufferedFrame, FrameBuffer
 from webapp.engine.video.detection import region_ocr
-from webapp.engine.video.detection.region_ocr import Looker
+from webapp.engine.video.detection.region_ocr import RegionOcr
 from webapp.engine.video.tracking import box_refinement
 from webapp.engine.video.tracking.box_refinement import Stencil
 from webapp.engine.video.tracking.track import Track
@@ -23,53 +23,57 @@ _TRIED = (0.25, 0.75)  # shares of the line's time
 _WAYPOINT_ERROR = 1.5  # pixels by which a simplified path may stray
 
 
-def settle(track: Track, window: Window, looker: Looker) -> Line | None:
+def settle(track: Track, buffer: FrameBuffer, ocr: RegionOcr) -> Line | None:
     """None if the readings agree on nothing."""
     if track.end - track.start < SHORTEST_SECONDS:
         return None
-    moments = _whole(track, window.between(track.start, track.end))
+    buffered_frames = _whole(track, buffer.between(track.start, track.end))
     stencil = (
-        box_refinement.fit(track, spread(moments), window.just_outside(track.start, track.end)) if moments else None
+        box_refinement.fit(track, spread(buffered_frames), buffer.just_outside(track.start, track.end))
+        if buffered_frames
+        else None
     )
     clean = None  # it counts twice: the other views share one background, and so one another's mistakes
-    for pixels, origin in _views(track, moments, stencil):
-        if reading := looker.reread(pixels, track.corners - origin):
+    for pixels, origin in _views(track, buffered_frames, stencil):
+        if reading := ocr.reread(pixels, track.corners - origin):
             track.add(region_ocr.shifted(reading, origin))
             clean = track.readings[-1] if stencil and pixels is stencil.pixels else clean
         if voting.is_settled(track.readings):
             break
-    best = voting.winner(track.readings, lambda line: 1 + (line is clean))
-    if voting.support(best, track.readings) < min(2, len(moments)):
+    best = voting.winner(track.readings, lambda line: 2 if line is clean else 1)
+    if voting.support(best, track.readings) < min(2, len(buffered_frames)):
         return None
     best = _with_whole_ellipses(best, *(stencil.ellipses if stencil else (False, False)))
     return replace(best, start=track.start, end=track.end, path=_waypoints(track.path))
 
 
-def _views(track: Track, moments: Sequence[Moment], stencil: Stencil | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _views(
+    track: Track, buffered_frames: Sequence[BufferedFrame], stencil: Stencil | None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Pictures of the line, the clearest first, each with the place (2,) of its corner beside the track's own."""
-    if not moments:
+    if not buffered_frames:
         return
     if stencil:
         yield stencil.pixels, stencil.origin
-    yield _mean(track, spread(moments))
-    for index in dict.fromkeys(int(share * len(moments)) for share in _TRIED):
-        yield moments[index].frame.rgb(), -track.shift_at(moments[index].frame.start)
+    yield _mean(track, spread(buffered_frames))
+    for index in dict.fromkeys(int(share * len(buffered_frames)) for share in _TRIED):
+        yield buffered_frames[index].frame.rgb(), -track.shift_at(buffered_frames[index].frame.start)
 
 
-def _whole(track: Track, moments: Sequence[Moment]) -> list[Moment]:
+def _whole(track: Track, buffered_frames: Sequence[BufferedFrame]) -> list[BufferedFrame]:
     """Those in which the line is undamaged, and all in the frame."""
 
-    def is_whole(moment: Moment) -> bool:
-        inside = rects.share_in(track.box(track.shift_at(moment.frame.start)), rects.of(moment.frame.luma))
-        return not moment.frame.loss and inside > 0.9
+    def is_whole(buffered: BufferedFrame) -> bool:
+        inside = rects.share_in(track.box(track.shift_at(buffered.frame.start)), rects.of(buffered.frame.luma))
+        return not buffered.frame.loss and inside > 0.9
 
-    return [moment for moment in moments if is_whole(moment)]
+    return [buffered for buffered in buffered_frames if is_whole(buffered)]
 
 
-def spread(moments: Sequence[Moment]) -> list[Frame]:
+def spread(buffered_frames: Sequence[BufferedFrame]) -> list[Frame]:
     """A few frames from all through the line's time but its very ends, which may be a fade."""
-    chosen = np.unique((np.linspace(0.1, 0.9, _AVERAGED) * len(moments)).astype(int)) if moments else ()
-    return [moments[index].frame for index in chosen]
+    chosen = np.unique((np.linspace(0.1, 0.9, _AVERAGED) * len(buffered_frames)).astype(int)) if buffered_frames else ()
+    return [buffered_frames[index].frame for index in chosen]
 
 
 def _mean(track: Track, frames: Sequence[Frame]) -> tuple[np.ndarray, np.ndarray]:
@@ -77,7 +81,7 @@ def _mean(track: Track, frames: Sequence[Frame]) -> tuple[np.ndarray, np.ndarray
     part = rects.grown(track.box(np.zeros(2)), track.height, track.height)
     total = np.zeros((part[3] - part[1], part[2] - part[0], 3), np.float32)
     for frame in frames:
-        cv2.accumulate(rects.cut(frame.rgb(), rects.shifted(part, *track.shift_at(frame.start))), total)
+        cv2.accumulate(rects.crop(frame.rgb(), rects.shifted(part, *track.shift_at(frame.start))), total)
     return cv2.convertScaleAbs(total, alpha=1 / len(frames)), np.array(part[:2])
 
 
@@ -86,8 +90,8 @@ def _with_whole_ellipses(line: Line, opens: bool, closes: bool) -> Line:
     opening, closing = len(line.text) - len(line.text.lstrip(".")), len(line.text) - len(line.text.rstrip("."))
     if opening == len(line.text):
         return line
-    before = "." * (3 - opening) * (opening == 2 or (opens and opening == 1))
-    after = "." * (3 - closing) * (closing == 2 or (closes and closing == 1))
+    before = "." * (3 - opening) if opening == 2 or (opens and opening == 1) else ""
+    after = "." * (3 - closing) if closing == 2 or (closes and closing == 1) else ""
     words = list(line.words)
     words[0] = replace(words[0], text=before + words[0].text)
     words[-1] = replace(words[-1], text=words[-1].text + after)

@@ -6,14 +6,15 @@ from itertools import chain, islice
 
 import numpy as np
 
+from webapp.engine import similarity
 from webapp.engine.geometry import rects
-from webapp.engine.media.conversion import Box
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.results import Line
 from webapp.engine.video import voting
-from webapp.engine.video.buffer import AHEAD_SECONDS, Moment, Window
+from webapp.engine.video.buffer import AHEAD_SECONDS, BufferedFrame, FrameBuffer
 from webapp.engine.video.detection import region_ocr
-from webapp.engine.video.detection.region_ocr import Looker
-from webapp.engine.video.tracking.appearance import Anchor, Ink, Wear
+from webapp.engine.video.detection.region_ocr import RegionOcr
+from webapp.engine.video.tracking.appearance import Anchor, InkChange, InkModel
 from webapp.engine.video.tracking.track import Track
 
 # Shares of a line's edges.
@@ -38,20 +39,22 @@ _BEFORE_ARRIVAL = 0.17  # seconds; a little more than new edges take to be repor
 
 
 class Follower:
-    def __init__(self, track: Track, moment: Moment, direction: int, window: Window, looker: Looker) -> None:
-        """The line is in `moment`. With a `direction` of -1 it is followed back."""
-        self.track, self.last = track, moment
-        self.shift = track.shift_at(moment.frame.start)
-        self.velocity = (self.shift - track.shift_at(moment.frame.start - 0.2)) / 0.2  # pixels a second
+    def __init__(
+        self, track: Track, buffered: BufferedFrame, direction: int, buffer: FrameBuffer, ocr: RegionOcr
+    ) -> None:
+        """The line is in `buffered`. With a `direction` of -1 it is followed back."""
+        self.track, self.last = track, buffered
+        self.shift = track.shift_at(buffered.frame.start)
+        self.velocity = (self.shift - track.shift_at(buffered.frame.start - 0.2)) / 0.2  # pixels a second
         self.is_moving = bool(self.velocity.any())
         self.became_other_text = False
-        self._direction, self._window, self._looker = direction, window, looker
-        self._moved_at = self._read_at = moment.frame.start
-        self._skip_to = moment.number  # it is known to last until that moment
-        self.learn(moment)
+        self._direction, self._buffer, self._ocr = direction, buffer, ocr
+        self._moved_at = self._read_at = buffered.frame.start
+        self._skip_to = buffered.number  # it is known to last until that frame
+        self.learn(buffered)
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Rect:
         return self.track.box(self.shift)
 
     @property
@@ -62,174 +65,175 @@ class Follower:
     def is_skipping(self) -> bool:
         return self._skip_to > self.last.number
 
-    def learn(self, moment: Moment) -> None:
-        """Take the line's looks from this moment."""
-        luma, height = moment.frame.luma, self.track.height
-        self._ink, self._anchor = Ink(luma, self.box, height, self.track.is_light), Anchor(luma, self.box, height)
-        self._learnt_shift, self._learnt_at = self.shift, moment.frame.start
+    def learn(self, buffered: BufferedFrame) -> None:
+        """Take the line's looks from this frame."""
+        luma, height = buffered.frame.luma, self.track.height
+        self._ink, self._anchor = InkModel(luma, self.box, height, self.track.is_light), Anchor(luma, self.box, height)
+        self._learnt_shift, self._learnt_at = self.shift, buffered.frame.start
 
-    def shows_in(self, moment: Moment) -> bool:
+    def shows_in(self, buffered: BufferedFrame) -> bool:
         """Whether a still line is plainly there."""
-        wear = self._ink.wear(moment.frame.luma)
-        return self._is_unchanged(wear) and wear.removed + wear.hidden < _HIDDEN
+        change = self._ink.change(buffered.frame.luma)
+        return self._is_unchanged(change) and change.removed + change.hidden < _HIDDEN
 
-    def has_gained_ink(self, spot: Box) -> bool:
+    def has_gained_ink(self, spot: Rect) -> bool:
         """Whether what has arrived at a spot is more of the line, and not the picture behind it."""
         now = self.last.frame
-        before = self._window.between(-math.inf, now.start - _BEFORE_ARRIVAL)[-1:] or [self._window.oldest]
+        before = self._buffer.between(-math.inf, now.start - _BEFORE_ARRIVAL)[-1:] or [self._buffer.oldest]
         return self._ink.gained(before[0].frame.luma, [now.luma], rects.grown(spot, self.track.height / 3, 0))
 
-    def step(self, moment: Moment) -> bool:
-        """Go on to the next moment. False if the line is not in it."""
-        skipping = (self._skip_to - moment.number) * self._direction > 0
-        if not (skipping or (self._keep_up(moment) if self.is_moving else self._stays(moment))):
+    def step(self, buffered: BufferedFrame) -> bool:
+        """Go on to the next frame. False if the line is not in it."""
+        skipping = (self._skip_to - buffered.number) * self._direction > 0
+        if not (skipping or (self._keep_up(buffered) if self.is_moving else self._stays(buffered))):
             return False
-        self.track.outlasts_a_cut |= (moment if self._direction > 0 else self.last).is_cut and not self.is_moving
-        self.last = moment
+        self.track.outlasts_a_cut |= (buffered if self._direction > 0 else self.last).is_cut and not self.is_moving
+        self.last = buffered
         if self._direction > 0:
-            self.track.end = max(self.track.end, moment.frame.end)
+            self.track.end = max(self.track.end, buffered.frame.end)
         else:
-            self.track.start, self.track.opens_on_a_cut = moment.frame.start, moment.is_cut
+            self.track.start, self.track.opens_on_a_cut = buffered.frame.start, buffered.is_cut
         return True
 
-    def _stays(self, moment: Moment) -> bool:
-        wear = self._ink.wear(moment.frame.luma)
-        is_overdue = self.is_noisy and abs(moment.frame.start - self._read_at) >= _NOISY_CHECK_SECONDS
-        if self._is_unchanged(wear) and not (is_overdue or self._gains(moment)):
-            return wear.removed + wear.hidden < _HIDDEN or self._shows_again(moment)
+    def _stays(self, buffered: BufferedFrame) -> bool:
+        change = self._ink.change(buffered.frame.luma)
+        is_overdue = self.is_noisy and abs(buffered.frame.start - self._read_at) >= _NOISY_CHECK_SECONDS
+        if self._is_unchanged(change) and not (is_overdue or self._gains(buffered)):
+            return change.removed + change.hidden < _HIDDEN or self._shows_again(buffered)
         self.became_other_text = False
-        if wear.removed > _MOVED and self._sets_off(moment):
+        if change.removed > _MOVED and self._sets_off(buffered):
             return True
         if self.became_other_text:
-            return self._is_obscured(moment, wear) and self._shows_again(moment)
-        if wear.removed > _GONE + self.track.noise / 4 or wear.removed + wear.hidden > _HIDDEN:
-            return self._shows_again(moment)
-        settled, differ = self._settled(moment, wear), voting.differ
+            return self._is_obscured(buffered, change) and self._shows_again(buffered)
+        if change.removed > _GONE + self.track.noise / 4 or change.removed + change.hidden > _HIDDEN:
+            return self._shows_again(buffered)
+        settled, differ = self._settled(buffered, change), similarity.differ
         if self.is_noisy or voting.is_poor(self.track.best):
-            differ = voting.are_unalike
-        elif wear.worst > _WIPED + self.track.noise:  # the pixels leave little doubt, so the reader need not be sure
-            differ = voting.differ_at_all
+            differ = similarity.are_unalike
+        elif change.worst > _WIPED + self.track.noise:  # the pixels leave little doubt, so the reader need not be sure
+            differ = similarity.differ_at_all
         if not self._reads_the_same(settled, self.shift, differ):
-            if settled is not moment and wear.worst < _WIPED and self._reads_the_same(moment, self.shift, differ):
+            if settled is not buffered and change.worst < _WIPED and self._reads_the_same(buffered, self.shift, differ):
                 return True  # the true change is yet to come
-            return not is_overdue and self._is_obscured(moment, wear) and self._shows_again(moment)
-        self.track.noise += min(_FALSE_ALARM + wear.removed, max(wear.worst - self.track.noise, _FALSE_ALARM / 2))
-        if wear.worst >= _CHANGED / 2:
+            return not is_overdue and self._is_obscured(buffered, change) and self._shows_again(buffered)
+        self.track.noise += min(_FALSE_ALARM + change.removed, max(change.worst - self.track.noise, _FALSE_ALARM / 2))
+        if change.worst >= _CHANGED / 2:
             self.learn(settled)
         self._skip_to = settled.number
         return True
 
-    def _is_obscured(self, moment: Moment, wear: Wear) -> bool:
-        return bool(moment.frame.loss) or wear.hidden > 1 - _HIDDEN or self.is_noisy
+    def _is_obscured(self, buffered: BufferedFrame, change: InkChange) -> bool:
+        return bool(buffered.frame.loss) or change.hidden > 1 - _HIDDEN or self.is_noisy
 
-    def _gains(self, moment: Moment) -> bool:
+    def _gains(self, buffered: BufferedFrame) -> bool:
         """A 3 that becomes an 8 loses no ink."""
-        coming = chain([moment], islice(self._window.beyond(moment, self._direction), 1, 4, 2))
+        coming = chain([buffered], islice(self._buffer.beyond(buffered, self._direction), 1, 4, 2))
         lumas = (each.frame.luma for each in coming)
         return not self.is_noisy and self._ink.gained(self.last.frame.luma, lumas, self._ink.box)
 
-    def _is_unchanged(self, wear: Wear) -> bool:
+    def _is_unchanged(self, change: InkChange) -> bool:
         noise = self.track.noise
-        return wear.worst < max(_CHANGED, 1.3 * noise) and wear.removed < _MOVED + noise / 3
+        return change.worst < max(_CHANGED, 1.3 * noise) and change.removed < _MOVED + noise / 3
 
-    def _settled(self, moment: Moment, wear: Wear) -> Moment:
+    def _settled(self, buffered: BufferedFrame, change: InkChange) -> BufferedFrame:
         """The first frame after a change is often blurred by the encoder, or a blend of two."""
-        for later in islice(self._window.beyond(moment, self._direction), 2):
-            if abs(self._ink.wear(later.frame.luma).removed - wear.removed) > _MOVED:
+        for later in islice(self._buffer.beyond(buffered, self._direction), 2):
+            if abs(self._ink.change(later.frame.luma).removed - change.removed) > _MOVED:
                 break
-            moment = later
-        return moment
+            buffered = later
+        return buffered
 
-    def _shows_again(self, moment: Moment) -> bool:
+    def _shows_again(self, buffered: BufferedFrame) -> bool:
         """Whether the line is back soon, having been only hidden by a flash or by damage. A true gap ends it."""
-        if not (moment.frame.loss or self.is_noisy or self._may_be_swamped(moment)):
+        if not (buffered.frame.loss or self.is_noisy or self._may_be_swamped(buffered)):
             return False
-        for later in (moment, *self._window.beyond(moment, self._direction)):
-            wear = self._ink.wear(later.frame.luma)
-            if later is not moment and self.shows_in(later):
+        for later in (buffered, *self._buffer.beyond(buffered, self._direction)):
+            change = self._ink.change(later.frame.luma)
+            if later is not buffered and self.shows_in(later):
                 self._skip_to = later.number
                 return True
-            excused = later.frame.loss or wear.removed < max(_MOVED, wear.hidden / 4) or self.is_noisy
-            if not excused or abs(later.frame.start - moment.frame.start) > AHEAD_SECONDS:
+            excused = later.frame.loss or change.removed < max(_MOVED, change.hidden / 4) or self.is_noisy
+            if not excused or abs(later.frame.start - buffered.frame.start) > AHEAD_SECONDS:
                 return False
         return False
 
-    def _may_be_swamped(self, moment: Moment) -> bool:
+    def _may_be_swamped(self, buffered: BufferedFrame) -> bool:
         """A line that vanishes at once from unchanged surroundings is gone, even if they are the colour of its ink."""
         height = self.track.height
         sides = [rects.shifted(self.box, 0, way * 1.5 * height) for way in (-1, 1)]
-        before, after = ([rects.cut(each.frame.luma, side).mean() for side in sides] for each in (self.last, moment))
+        before, after = ([rects.crop(each.frame.luma, side).mean() for side in sides] for each in (self.last, buffered))
         return (
-            bool(np.abs(np.subtract(after, before)).max() > _FLASH) or self._ink.wear(self.last.frame.luma).hidden > 0.3
+            bool(np.abs(np.subtract(after, before)).max() > _FLASH)
+            or self._ink.change(self.last.frame.luma).hidden > 0.3
         )
 
-    def _sets_off(self, moment: Moment) -> bool:
-        shift, likeness = self._search(moment, wide=True)
+    def _sets_off(self, buffered: BufferedFrame) -> bool:
+        shift, likeness = self._search(buffered, wide=True)
         if likeness < _FOUND or (shift == self.shift).all():
             return False
         is_slight = np.abs(shift - self.shift).max() <= 2
         if not is_slight:  # a like text that takes its place jumps once, and then stays
-            for later in islice(self._window.beyond(moment, self._direction), 1, 2):
+            for later in islice(self._buffer.beyond(buffered, self._direction), 1, 2):
                 further, likeness = self._anchor.find(later.frame.luma, shift - self._learnt_shift, (1, 1))
                 if likeness >= _FOUND and (further == shift - self._learnt_shift).all():
                     return False
         if not self._reads_the_same(
-            moment, shift, voting.differ if is_slight and not self.track.path else voting.are_unalike
+            buffered, shift, similarity.differ if is_slight and not self.track.path else similarity.are_unalike
         ):
             return False
         self.track.pass_through(self.last.frame.start, self.shift, self._direction)
         self.is_moving = True
-        self._move(moment, shift)
+        self._move(buffered, shift)
         return True
 
-    def _keep_up(self, moment: Moment) -> bool:
-        expected = self.shift + self.velocity * (moment.frame.start - self.last.frame.start)
-        frame, anchor = rects.of(moment.frame.luma), rects.shifted(self._anchor.box, *expected - self._learnt_shift)
+    def _keep_up(self, buffered: BufferedFrame) -> bool:
+        expected = self.shift + self.velocity * (buffered.frame.start - self.last.frame.start)
+        frame, anchor = rects.of(buffered.frame.luma), rects.shifted(self._anchor.box, *expected - self._learnt_shift)
         if rects.share_in(anchor, frame) < 1 and self._leaves(anchor, frame):
-            self._move(moment, expected)
+            self._move(buffered, expected)
             return rects.share_in(self.box, frame) > _IN_SIGHT
-        shift, likeness = self._search(moment, wide=False)
+        shift, likeness = self._search(buffered, wide=False)
         if likeness < _FOUND:
-            shift, likeness = self._search(moment, wide=True)
-        is_due = likeness < _FOUND and abs(moment.frame.start - self._learnt_at) >= _CHECK_SECONDS
-        if likeness < _LOST or (is_due and not self._reads_the_same(moment, shift, voting.are_unalike)):
+            shift, likeness = self._search(buffered, wide=True)
+        is_due = likeness < _FOUND and abs(buffered.frame.start - self._learnt_at) >= _CHECK_SECONDS
+        if likeness < _LOST or (is_due and not self._reads_the_same(buffered, shift, similarity.are_unalike)):
             return False
-        self._move(moment, shift)
-        if abs(moment.frame.start - self._moved_at) >= _AT_REST_SECONDS:
+        self._move(buffered, shift)
+        if abs(buffered.frame.start - self._moved_at) >= _AT_REST_SECONDS:
             self.is_moving, self.velocity = False, np.zeros(2)
         if is_due or not self.is_moving:
-            self.learn(moment)
+            self.learn(buffered)
         return True
 
-    def _leaves(self, box: Box, frame: Box) -> bool:
+    def _leaves(self, box: Rect, frame: Rect) -> bool:
         """Whether it is crossing the frame's edge at such a pace that it will soon be out. Then it is not searched."""
         ahead = rects.shifted(box, *self.velocity * self._direction * _LEAVING_SECONDS)
         return not rects.share_in(ahead, frame)
 
-    def _search(self, moment: Moment, *, wide: bool) -> tuple[np.ndarray, float]:
-        seconds = moment.frame.start - self.last.frame.start
+    def _search(self, buffered: BufferedFrame, *, wide: bool) -> tuple[np.ndarray, float]:
+        seconds = buffered.frame.start - self.last.frame.start
         expected = self.shift + self.velocity * seconds
         reach = round(min(_FASTEST * abs(seconds), 4) * self.track.height) + 3 if wide else 3
-        found, likeness = self._anchor.find(moment.frame.luma, expected - self._learnt_shift, (reach, reach))
+        found, likeness = self._anchor.find(buffered.frame.luma, expected - self._learnt_shift, (reach, reach))
         return found + self._learnt_shift, likeness
 
-    def _move(self, moment: Moment, shift: np.ndarray) -> None:
-        speed = (shift - self.shift) / (moment.frame.start - self.last.frame.start)
+    def _move(self, buffered: BufferedFrame, shift: np.ndarray) -> None:
+        speed = (shift - self.shift) / (buffered.frame.start - self.last.frame.start)
         self.velocity = (self.velocity + speed) / 2 if self.velocity.any() else speed
         if (shift != self.shift).any():
-            self._moved_at = moment.frame.start
+            self._moved_at = buffered.frame.start
         self.shift = shift
-        self.track.pass_through(moment.frame.start, shift, self._direction)
+        self.track.pass_through(buffered.frame.start, shift, self._direction)
 
-    def _reads_the_same(self, moment: Moment, shift: np.ndarray, differ: Callable[[Line, Line], bool]) -> bool:
-        track, self._read_at = self.track, moment.frame.start
-        reading = self._looker.reread(moment.frame.rgb(), track.corners + shift)
+    def _reads_the_same(self, buffered: BufferedFrame, shift: np.ndarray, differ: Callable[[Line, Line], bool]) -> bool:
+        track, self._read_at = self.track, buffered.frame.start
+        reading = self._ocr.reread(buffered.frame.rgb(), track.corners + shift)
         if reading is None:
             return False
         known = [track.best, track.readings[-1]]
-        if differ is not voting.are_unalike and all(voting.differ_at_all(reading, line) for line in known):
+        if differ is not similarity.are_unalike and all(similarity.differ_at_all(reading, line) for line in known):
             # The frame before shares this one's box and much of its background, and so the reader's mistakes.
-            before = self._looker.reread(self.last.frame.rgb(), track.corners + self.shift)
+            before = self._ocr.reread(self.last.frame.rgb(), track.corners + self.shift)
             known = [before] if before else known
         if all(differ(reading, line) for line in known):
             self.became_other_text = True

@@ -12,11 +12,10 @@ import cv2
 import numpy as np
 
 from webapp.engine.geometry import quads, rects
-from webapp.engine.media.conversion import Box
-from webapp.engine.ocr import line_builder
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.results import Glyph, Line, WordBox
-from webapp.engine.video.buffer import Moment, Window
-from webapp.engine.video.detection.region_ocr import Looker
+from webapp.engine.video.buffer import BufferedFrame, FrameBuffer
+from webapp.engine.video.detection.region_ocr import RegionOcr
 from webapp.engine.video.tracking.appearance import Anchor
 from webapp.engine.video.tracking.follower import Follower
 
@@ -53,7 +52,7 @@ class Sighting:
 class Tape:
     """All that is known of a ticker. It can be saved. `band` is where its words were seen."""
 
-    band: Box
+    band: Rect
     height: float
     speed: float  # pixels a second, to the left
     since: float
@@ -94,7 +93,7 @@ class Tape:
 
         def meet(one: Sighting, other: Sighting) -> bool:
             shared = min(one.right, other.right) - max(one.left, other.left)
-            return shared > 0.4 * min(one.right - one.left, other.right - other.left)
+            return rects.is_same_place(shared, one.right - one.left, other.right - other.left)
 
         def backing(each: Sighting) -> tuple[float, float]:
             same = (other for other in self.sightings if other.word.text == each.word.text and meet(each, other))
@@ -133,7 +132,7 @@ class Tape:
                 words += after.words
             glyphs += after.characters
         return Line(
-            polygon=line_builder.to_polygon(rects.corners(self.band)),
+            polygon=quads.to_polygon(rects.corners(self.band)),
             verifier_score=round(statistics.fmean(each.word.verifier_score for each in sentence), 3),
             text="".join(glyph.text for glyph in glyphs),
             confidence=round(math.prod(word.confidence for word in words), 3),
@@ -145,94 +144,94 @@ class Tape:
         )
 
 
-class Crawl:
-    def __init__(self, tape: Tape, moment: Moment, window: Window, looker: Looker) -> None:
-        self.tape, self.last = tape, moment
-        self._window, self._looker = window, looker
-        self._hold_on(moment)
+class TickerFollower:
+    def __init__(self, tape: Tape, buffered: BufferedFrame, buffer: FrameBuffer, ocr: RegionOcr) -> None:
+        self.tape, self.last = tape, buffered
+        self._buffer, self._ocr = buffer, ocr
+        self._hold_on(buffered)
 
     @classmethod
-    def of(cls, follower: Follower, earliest: float, window: Window, looker: Looker) -> "Crawl | None":
+    def of(cls, follower: Follower, earliest: float, buffer: FrameBuffer, ocr: RegionOcr) -> "TickerFollower | None":
         """The ticker that a followed line turns out to be part of, if it does."""
-        track, moment = follower.track, follower.last
-        if not (speed := _even_speed(follower)) or _is_a_pan(follower, window):
+        track, buffered = follower.track, follower.last
+        if not (speed := _even_speed(follower)) or _is_a_pan(follower, buffer):
             return None
-        width = moment.frame.luma.shape[1]
+        width = buffered.frame.luma.shape[1]
         entered = track.box(track.shift_at(track.start))[2] > width
-        band = rects.common(follower.box, rects.of(moment.frame.luma))
-        crawl = cls(Tape(band, track.height, speed, earliest if entered else track.start), moment, window, looker)
-        first = window.between(track.start, track.end)[0]
-        crawl._read(first, (follower.shift - track.shift_at(first.frame.start))[0], ())
-        crawl._read(moment, 0.0, ())
-        crawl._hold_on(moment)
-        return crawl
+        band = rects.common(follower.box, rects.of(buffered.frame.luma))
+        ticker = cls(Tape(band, track.height, speed, earliest if entered else track.start), buffered, buffer, ocr)
+        first = buffer.between(track.start, track.end)[0]
+        ticker._read(first, (follower.shift - track.shift_at(first.frame.start))[0], ())
+        ticker._read(buffered, 0.0, ())
+        ticker._hold_on(buffered)
+        return ticker
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Rect:
         return 0, self.tape.band[1], self.last.frame.luma.shape[1], self.tape.band[3]
 
-    def step(self, moment: Moment, known: Sequence[Box]) -> bool:
-        """Go on to the next moment. False if the ticker is not in it. `known` are the still lines."""
+    def step(self, buffered: BufferedFrame, known: Sequence[Rect]) -> bool:
+        """Go on to the next frame. False if the ticker is not in it. `known` are the still lines."""
         tape = self.tape
-        if not self._keep_up(moment):
+        if not self._keep_up(buffered):
             self.read_the_rest(known)
             self._hold_on(self.last)
-            if not self._keep_up(moment):
+            if not self._keep_up(buffered):
                 return False
         if tape.travel - tape.read_at >= _STRIDE * max(tape.band[2] - tape.band[0], 12 * tape.height):
-            self._read(moment, tape.travel, known)
-            self._hold_on(moment)
+            self._read(buffered, tape.travel, known)
+            self._hold_on(buffered)
         return True
 
-    def read_the_rest(self, known: Sequence[Box]) -> None:
+    def read_the_rest(self, known: Sequence[Rect]) -> None:
         if self.tape.travel - self.tape.read_at > self.tape.height:
             self._read(self.last, self.tape.travel, known)
 
-    def _hold_on(self, moment: Moment) -> None:
+    def _hold_on(self, buffered: BufferedFrame) -> None:
         """Anchor on the last words that were read, which stay in view longest."""
         tape = self.tape
         right = round(max((each.right - tape.travel for each in tape.sightings), default=tape.band[2]))
         box = (right - round(_ANCHOR * tape.height), tape.band[1], right - round(tape.height / 2), tape.band[3])
-        self._anchor = Anchor(moment.frame.luma, box, tape.height)
-        self._anchored_at, self._anchored_since = tape.travel, moment.frame.start
+        self._anchor = Anchor(buffered.frame.luma, box, tape.height)
+        self._anchored_at, self._anchored_since = tape.travel, buffered.frame.start
 
-    def _keep_up(self, moment: Moment) -> bool:
-        tape, step = self.tape, self.tape.speed * (moment.frame.start - self.last.frame.start)
+    def _keep_up(self, buffered: BufferedFrame) -> bool:
+        tape, step = self.tape, self.tape.speed * (buffered.frame.start - self.last.frame.start)
         expected = np.array([self._anchored_at - tape.travel - step, 0])
         left, _, right, _ = rects.shifted(self._anchor.box, *expected)
         if left < tape.band[0] and right < tape.band[0] + _ANCHOR * tape.height:  # the last words are leaving
-            tape.travel, self.last = tape.travel + step, moment
+            tape.travel, self.last = tape.travel + step, buffered
             return right + tape.height > tape.band[0]
-        shift, likeness = self._anchor.find(moment.frame.luma, expected, (round(step) + 3, 0))
-        seconds = moment.frame.start - self._anchored_since
+        shift, likeness = self._anchor.find(buffered.frame.luma, expected, (round(step) + 3, 0))
+        seconds = buffered.frame.start - self._anchored_since
         if likeness < _LOST or (seconds > _PROOF_SECONDS and -shift[0] < 0.5 * tape.speed * seconds):
             return False
-        tape.travel, self.last = self._anchored_at - float(shift[0]), moment
+        tape.travel, self.last = self._anchored_at - float(shift[0]), buffered
         if seconds > _PROOF_SECONDS:
             tape.speed += 0.1 * (float(-shift[0]) / seconds - tape.speed)
         return True
 
-    def _read(self, moment: Moment, travel: float, known: Sequence[Box]) -> None:
-        tape, frame = self.tape, moment.frame
+    def _read(self, buffered: BufferedFrame, travel: float, known: Sequence[Rect]) -> None:
+        tape, frame = self.tape, buffered.frame
         row = rects.grown(self.box, 0, -tape.height / 3)
-        found = self._looker.look(frame.rgb(), [row], known, expecting=True, height=tape.height)
-        others = [*islice(self._window.beyond(moment, 1), 2, 3), *islice(self._window.beyond(moment, -1), 2, 3)]
+        found = self._ocr.read_around(frame.rgb(), [row], known, expecting=True, height=tape.height)
+        others = [*islice(self._buffer.beyond(buffered, 1), 2, 3), *islice(self._buffer.beyond(buffered, -1), 2, 3)]
         for word in (word for line in found for word in _tokens(line)):
             box = rects.common(rects.around(np.array(word.polygon)), rects.of(frame.luma))
-            if rects.share_in(box, self.box) > 0.5 and not any(self._stands(box, moment, o) for o in others[:1]):
+            if rects.share_in(box, self.box) > 0.5 and not any(self._stands(box, buffered, o) for o in others[:1]):
                 tape.sightings.append(Sighting(replace(word, start=frame.start), float(travel)))
                 tape.band = (min(tape.band[0], box[0]), tape.band[1], max(tape.band[2], box[2]), tape.band[3])
         tape.read_at = float(travel)
 
-    def _stands(self, box: Box, moment: Moment, other: Moment) -> bool:
+    def _stands(self, box: Rect, buffered: BufferedFrame, other: BufferedFrame) -> bool:
         """A label or a clock may share the band."""
-        return _mismatch(box, moment, other, 0) < 0.5 * _mismatch(box, moment, other, self.tape.speed)
+        return _mismatch(box, buffered, other, 0) < 0.5 * _mismatch(box, buffered, other, self.tape.speed)
 
 
-def _mismatch(box: Box, moment: Moment, other: Moment, speed: float) -> float:
-    """Between a box in one moment, and where it would be in the other at that speed."""
-    there = rects.shifted(box, speed * (moment.frame.start - other.frame.start), 0)
-    return cv2.norm(rects.cut(moment.frame.luma, box), rects.cut(other.frame.luma, there), cv2.NORM_L1)
+def _mismatch(box: Rect, buffered: BufferedFrame, other: BufferedFrame, speed: float) -> float:
+    """Between a box in one frame, and where it would be in the other at that speed."""
+    there = rects.shifted(box, speed * (buffered.frame.start - other.frame.start), 0)
+    return cv2.norm(rects.crop(buffered.frame.luma, box), rects.crop(other.frame.luma, there), cv2.NORM_L1)
 
 
 def _even_speed(follower: Follower) -> float:
@@ -251,14 +250,16 @@ def _even_speed(follower: Follower) -> float:
     return -slope if is_even and is_level and -slope >= _SLOWEST * track.height else 0.0
 
 
-def _is_a_pan(follower: Follower, window: Window) -> bool:
+def _is_a_pan(follower: Follower, buffer: FrameBuffer) -> bool:
     """Whether the picture above and below a line moves with it."""
-    moment, height = follower.last, follower.track.height
-    other = [moment, *islice(window.beyond(moment, -1), 4)][-1]
-    frame = rects.of(moment.frame.luma)
+    buffered, height = follower.last, follower.track.height
+    other = [buffered, *islice(buffer.beyond(buffered, -1), 4)][-1]
+    frame = rects.of(buffered.frame.luma)
     sides = (rects.grown(rects.shifted(follower.box, 0, way * 4 * height), 2 * height, height) for way in (-1, 1))
     seen = [box for side in sides if rects.area(box := rects.common(side, frame))]
-    moved, unmoved = (sum(_mismatch(box, moment, other, speed) for box in seen) for speed in (-follower.velocity[0], 0))
+    moved, unmoved = (
+        sum(_mismatch(box, buffered, other, speed) for box in seen) for speed in (-follower.velocity[0], 0)
+    )
     return bool(moved < 0.5 * unmoved)
 
 
@@ -268,7 +269,7 @@ def _tokens(line: Line) -> Iterator[Line]:
     for word in line.words:
         for token in _TOKEN.finditer(word.text):
             shares = (token.start() / len(word.text), token.end() / len(word.text))
-            polygon = line_builder.to_polygon(quads.stretch(np.array(word.polygon), *shares))
+            polygon = quads.to_polygon(quads.stretch(np.array(word.polygon), *shares))
             glyphs = line.characters[first + token.start() : first + token.end()]
             own = (WordBox(token[0], word.confidence, polygon),)
             yield Line(polygon, line.verifier_score, token[0], word.confidence, own, glyphs)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from webapp.engine.geometry import quads, rects
-from webapp.engine.media.conversion import Box
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.results import Line, Polygon
 from webapp.engine.video import voting
 
@@ -26,7 +26,7 @@ class Track:
     opens_on_a_cut: bool = False
     outlasts_a_cut: bool = False
     is_light: bool | None = None  # than its surroundings, if that is known
-    noise: float = 0.0  # the wear that the line has shown without changing
+    noise: float = 0.0  # the change of ink that the line has shown without changing
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Track":
@@ -41,7 +41,7 @@ class Track:
     def best(self) -> Line:
         return voting.winner(self.readings)
 
-    def box(self, shift: np.ndarray) -> Box:
+    def box(self, shift: np.ndarray) -> Rect:
         return rects.shifted(rects.grown(rects.around(np.array(self.corners)), *[self.height / 8 + 1] * 2), *shift)
 
     def shift_at(self, time: float) -> np.ndarray:

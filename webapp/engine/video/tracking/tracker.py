@@ -1,4 +1,4 @@
-"""Take a video's moments in turn, keep a track for each line on screen, and give each line when it has gone."""
+"""Take a video's frames in turn, keep a track for each line on screen, and give each line when it has gone."""
 
 import math
 from collections import deque
@@ -9,19 +9,20 @@ from typing import Any
 
 import numpy as np
 
+from webapp.engine import similarity
 from webapp.engine.geometry import rects
-from webapp.engine.media.conversion import Box
+from webapp.engine.geometry.rects import Rect
 from webapp.engine.ocr import line_builder
 from webapp.engine.ocr.pipeline import Pipeline
 from webapp.engine.results import Line
 from webapp.engine.video import roles, voting
-from webapp.engine.video.buffer import Moment, Window
+from webapp.engine.video.buffer import BufferedFrame, FrameBuffer
 from webapp.engine.video.detection import region_ocr
-from webapp.engine.video.detection.region_ocr import Looker
-from webapp.engine.video.detection.scheduler import Attention
+from webapp.engine.video.detection.region_ocr import RegionOcr
+from webapp.engine.video.detection.scheduler import Scheduler
 from webapp.engine.video.tracking import box_refinement, finalising
 from webapp.engine.video.tracking.follower import Follower
-from webapp.engine.video.tracking.ticker import Crawl, Tape
+from webapp.engine.video.tracking.ticker import Tape, TickerFollower
 from webapp.engine.video.tracking.track import Track
 
 _INSIDE = 0.5  # share of a box
@@ -33,29 +34,29 @@ State = dict[str, list[dict[str, Any]]]
 
 
 class Tracker:
-    def __init__(self, pipeline: Pipeline, window: Window, earliest: float) -> None:
+    def __init__(self, pipeline: Pipeline, buffer: FrameBuffer, earliest: float) -> None:
         """No line starts before `earliest`."""
-        self._window, self._looker, self._earliest = window, Looker(pipeline), earliest
-        self._attention = Attention(self._looker)
+        self._buffer, self._ocr, self._earliest = buffer, RegionOcr(pipeline), earliest
+        self._scheduler = Scheduler(self._ocr)
         self._followers: list[Follower] = []
-        self._crawls: list[Crawl] = []
-        self._changed: list[tuple[float, Box]] = []  # where a line became another, and when to look
-        self._replaced: deque[tuple[float, Box]] = deque(maxlen=50)  # no line there is traced back past that time
-        self._rolling_in: list[tuple[float, Box]] = []  # where not to look, and until when
+        self._tickers: list[TickerFollower] = []
+        self._changed: list[tuple[float, Rect]] = []  # where a line became another, and when to look
+        self._replaced: deque[tuple[float, Rect]] = deque(maxlen=50)  # no line there is traced back past that time
+        self._rolling_in: list[tuple[float, Rect]] = []  # where not to look, and until when
         self._done: list[Line] = []
 
     def state(self) -> State:
         """The lines on screen, as JSON can hold them."""
         return {
             "tracks": [asdict(follower.track) for follower in self._followers],
-            "tapes": [asdict(crawl.tape) for crawl in self._crawls],
+            "tapes": [asdict(ticker.tape) for ticker in self._tickers],
         }
 
-    def restore(self, state: State, moment: Moment) -> None:
-        """`moment` is the last that was fed before `state` was taken."""
-        tools = (self._window, self._looker)
-        self._followers = [Follower(Track.from_dict(fields), moment, 1, *tools) for fields in state["tracks"]]
-        self._crawls = [Crawl(Tape.from_dict(fields), moment, *tools) for fields in state["tapes"]]
+    def restore(self, state: State, buffered: BufferedFrame) -> None:
+        """`buffered` is the last that was fed before `state` was taken."""
+        tools = (self._buffer, self._ocr)
+        self._followers = [Follower(Track.from_dict(fields), buffered, 1, *tools) for fields in state["tracks"]]
+        self._tickers = [TickerFollower(Tape.from_dict(fields), buffered, *tools) for fields in state["tapes"]]
 
     @property
     def can_pause(self) -> bool:
@@ -64,14 +65,14 @@ class Tracker:
     @property
     def starts(self) -> tuple[list[float], list[float]]:
         """Of the lines on screen, and of each ticker's first sentence."""
-        return [each.track.start for each in self._followers], [crawl.tape.earliest for crawl in self._crawls]
+        return [each.track.start for each in self._followers], [ticker.tape.earliest for ticker in self._tickers]
 
-    def feed(self, moment: Moment) -> list[Line]:
+    def feed(self, buffered: BufferedFrame) -> list[Line]:
         """The lines that have ended."""
-        self._follow(moment)
-        now = moment.frame.start
+        self._follow(buffered)
+        now = buffered.frame.start
         self._rolling_in = [(until, box) for until, box in self._rolling_in if until > now]
-        spots = [spot for arrival in moment.arrivals for spot in self._unexplained(arrival)]
+        spots = [spot for arrival in buffered.arrivals for spot in self._unexplained(arrival)]
         spots += [box for due, box in self._changed if due <= now]
         self._changed = [(due, box) for due, box in self._changed if due > now]
         # A line that something arrived in may have gained a stroke or a word, so it is read again.
@@ -80,33 +81,33 @@ class Tracker:
         def admit(found: Sequence[Line]) -> bool:
             before = list(self._followers)
             for line in found:
-                self._admit(line, moment)
+                self._admit(line, buffered)
             return any(each not in before and not voting.is_poor(each.track.best) for each in self._followers)
 
-        self._attention.at_arrivals(moment.frame, spots, untouched, admit)
-        self._attention.at_dense_edges(moment.frame, self._boxes(), admit)
+        self._scheduler.at_arrivals(buffered.frame, spots, untouched, admit)
+        self._scheduler.at_dense_edges(buffered.frame, self._boxes(), admit)
         well_read = [each.box for each in self._followers if not voting.is_poor(each.track.best)]
-        self._attention.at_everything(moment.frame, [*well_read, *(crawl.box for crawl in self._crawls)], admit)
+        self._scheduler.at_everything(buffered.frame, [*well_read, *(ticker.box for ticker in self._tickers)], admit)
         done, self._done = self._done, []
         return done
 
     def finish(self) -> list[Line]:
         for follower in list(self._followers):
             self._close(follower, on_a_cut=False)
-        for crawl in self._crawls:
-            crawl.read_the_rest(self._still_boxes())
-            self._done += crawl.tape.take_sentences(crawl.last.frame.end, ended=True)
+        for ticker in self._tickers:
+            ticker.read_the_rest(self._still_boxes())
+            self._done += ticker.tape.take_sentences(ticker.last.frame.end, ended=True)
         return self._done
 
-    def _boxes(self) -> list[Box]:
-        return [*(rects.grown(each.box, 2, 2) for each in self._followers), *(crawl.box for crawl in self._crawls)]
+    def _boxes(self) -> list[Rect]:
+        return [*(rects.grown(each.box, 2, 2) for each in self._followers), *(ticker.box for ticker in self._tickers)]
 
-    def _still_boxes(self) -> list[Box]:
+    def _still_boxes(self) -> list[Rect]:
         return [follower.box for follower in self._followers if not follower.is_moving]
 
-    def _unexplained(self, spot: Box) -> list[Box]:
+    def _unexplained(self, spot: Rect) -> list[Rect]:
         """Where to look. Nowhere, if what arrived is a line that is being followed, or the picture behind one."""
-        busy = [*(crawl.box for crawl in self._crawls), *(rects.grown(box, 0, 8) for _, box in self._rolling_in)]
+        busy = [*(ticker.box for ticker in self._tickers), *(rects.grown(box, 0, 8) for _, box in self._rolling_in)]
         explained = sum(rects.share_in(spot, box) for box in busy)
         spots = [spot]
         for follower in self._followers:
@@ -118,44 +119,46 @@ class Tracker:
                     explained += share
         return spots if explained < _EXPLAINED else []
 
-    def _follow(self, moment: Moment) -> None:
+    def _follow(self, buffered: BufferedFrame) -> None:
         for follower in list(self._followers):
-            if not follower.step(moment):
-                self._close(follower, on_a_cut=moment.is_cut)
+            if not follower.step(buffered):
+                self._close(follower, on_a_cut=buffered.is_cut)
                 if follower.became_other_text and follower.track.end - follower.track.start >= _FRESH_SECONDS:
-                    self._changed.append((moment.frame.start + _AFTERMATH_SECONDS, follower.box))
-                    self._replaced.append((moment.frame.start, follower.box))
-        for crawl in list(self._crawls):
-            read_at, ended = crawl.tape.read_at, not crawl.step(moment, self._still_boxes())
-            if ended or crawl.tape.read_at != read_at:
-                self._done += crawl.tape.take_sentences(moment.frame.start, ended=ended)
+                    self._changed.append((buffered.frame.start + _AFTERMATH_SECONDS, follower.box))
+                    self._replaced.append((buffered.frame.start, follower.box))
+        for ticker in list(self._tickers):
+            read_at, ended = ticker.tape.read_at, not ticker.step(buffered, self._still_boxes())
+            if ended or ticker.tape.read_at != read_at:
+                self._done += ticker.tape.take_sentences(buffered.frame.start, ended=ended)
             if ended:
-                self._crawls.remove(crawl)
+                self._tickers.remove(ticker)
         for follower in list(self._followers):
-            if follower.is_moving and self._in_a_crawl(follower.box):
+            if follower.is_moving and self._in_a_ticker(follower.box):
                 self._followers.remove(follower)
-            elif started := Crawl.of(follower, self._earliest, self._window, self._looker):
+            elif started := TickerFollower.of(follower, self._earliest, self._buffer, self._ocr):
                 self._followers.remove(follower)
-                self._crawls.append(started)
+                self._tickers.append(started)
 
-    def _in_a_crawl(self, box: Box) -> bool:
-        return any(rects.share_in(box, crawl.box) > _INSIDE for crawl in self._crawls)
+    def _in_a_ticker(self, box: Rect) -> bool:
+        return any(rects.share_in(box, ticker.box) > _INSIDE for ticker in self._tickers)
 
-    def _admit(self, line: Line, moment: Moment) -> None:
+    def _admit(self, line: Line, buffered: BufferedFrame) -> None:
         """Trace a line back to its first frame. If it is as old as the one in its place, the two are one."""
-        frame = moment.frame
-        track = Track(line_builder.ink_of(line).tolist(), [line], frame.start, frame.end, opens_on_a_cut=moment.is_cut)
+        frame = buffered.frame
+        track = Track(
+            line_builder.ink_of(line).tolist(), [line], frame.start, frame.end, opens_on_a_cut=buffered.is_cut
+        )
         box = track.box(np.zeros(2))
-        if self._in_a_crawl(box):
+        if self._in_a_ticker(box):
             return
         self._followers = [each for each in self._followers if not _is_a_jumble(each, track)]
         rivals = [follower for follower in self._followers if rects.meet(box, follower.box)]
-        if all(voting.differ_at_all(line, rival.track.best) for rival in rivals):
-            self._trace_back(track, moment)
-            horizon = max([self._earliest, self._window.oldest.frame.start, *(rival.track.start for rival in rivals)])
+        if all(similarity.differ_at_all(line, rival.track.best) for rival in rivals):
+            self._trace_back(track, buffered)
+            horizon = max([self._earliest, self._buffer.oldest.frame.start, *(rival.track.start for rival in rivals)])
             if not rivals or track.start > horizon + finalising.SHORTEST_SECONDS:
                 if not any(rival.is_moving or rival.is_noisy for rival in rivals):
-                    self._take_over(track, rivals, moment)
+                    self._take_over(track, rivals, buffered)
                 return
         eldest, *parts = sorted(rivals, key=lambda rival: rival.track.start)
         is_longer = box[2] - box[0] > eldest.box[2] - eldest.box[0] + track.height / 2
@@ -163,27 +166,27 @@ class Tracker:
         eldest.track.add(region_ocr.shifted(line, -eldest.shift))
         if is_longer and is_better:
             eldest.track.corners = (track.corners - eldest.shift).tolist()
-            eldest.learn(moment)
+            eldest.learn(buffered)
             self._followers = [follower for follower in self._followers if follower not in parts]
 
-    def _trace_back(self, track: Track, moment: Moment) -> None:
-        back = Follower(track, moment, -1, self._window, self._looker)
+    def _trace_back(self, track: Track, buffered: BufferedFrame) -> None:
+        back = Follower(track, buffered, -1, self._buffer, self._ocr)
         earliest = max([self._earliest, *(time for time, box in self._replaced if rects.meet(box, back.box))])
-        for earlier in self._window.beyond(moment, -1):
+        for earlier in self._buffer.beyond(buffered, -1):
             if earlier.frame.end <= earliest or not back.step(earlier):
                 break
 
-    def _take_over(self, track: Track, rivals: list[Follower], moment: Moment) -> None:
-        follower = Follower(track, moment, 1, self._window, self._looker)
+    def _take_over(self, track: Track, rivals: list[Follower], buffered: BufferedFrame) -> None:
+        follower = Follower(track, buffered, 1, self._buffer, self._ocr)
         _, top, _, bottom = follower.box
-        ahead = list(takewhile(follower.shows_in, self._window.beyond(moment, 1)))
-        if (top <= 0 or bottom >= moment.frame.luma.shape[0]) and len(ahead) < 2 and track.end - track.start < 0.5:
-            self._rolling_in.append((moment.frame.start + _FRESH_SECONDS, follower.box))  # only a part of it shows
+        ahead = list(takewhile(follower.shows_in, self._buffer.beyond(buffered, 1)))
+        if (top <= 0 or bottom >= buffered.frame.luma.shape[0]) and len(ahead) < 2 and track.end - track.start < 0.5:
+            self._rolling_in.append((buffered.frame.start + _FRESH_SECONDS, follower.box))  # only a part of it shows
             return
         if not track.path:
-            before = self._window.just_outside(track.start, math.inf)
-            box_refinement.fit(track, finalising.spread([moment, *ahead]), before)
-            follower.learn(moment)
+            before = self._buffer.just_outside(track.start, math.inf)
+            box_refinement.fit(track, finalising.spread([buffered, *ahead]), before)
+            follower.learn(buffered)
         for rival in rivals:
             rival.track.end = track.start
             self._close(rival, on_a_cut=False)
@@ -192,7 +195,7 @@ class Tracker:
     def _close(self, follower: Follower, *, on_a_cut: bool) -> None:
         self._followers.remove(follower)
         track = follower.track
-        if line := finalising.settle(track, self._window, self._looker):
+        if line := finalising.settle(track, self._buffer, self._ocr):
             in_the_picture = (follower.is_noisy or (track.opens_on_a_cut and on_a_cut)) and not track.outlasts_a_cut
             self._done.append(roles.by_its_movement(line, in_the_picture=in_the_picture))
 

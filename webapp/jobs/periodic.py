@@ -10,7 +10,7 @@ from django.db import Error, connection
 logger = logging.getLogger(__name__)
 
 
-class Ticker:
+class Periodic:
     def __init__(self, tick: Callable[[], None], seconds: float, *, at_once: bool = False) -> None:
         self._tick, self._seconds, self._at_once = tick, seconds, at_once
         self._stopped = threading.Event()
