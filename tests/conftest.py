@@ -19,7 +19,7 @@ from webapp.accounts import teams
 from webapp.accounts.models import Membership, Role, User
 from webapp.datasets import curating
 from webapp.detections import library
-from webapp.engine.selection import Limits
+from webapp.engine.selection import Selection
 from webapp.engine.zoo import presets
 from webapp.jobs import tasks
 from webapp.jobs.models import Queue
@@ -29,6 +29,16 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    return presets.cores() + 1  # end-to-end tests spend much of their time waiting
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_itemcollected(item):
+    if item.path.parent.name in ("end_to_end", "stored"):
+        item.add_marker("slow")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -84,7 +94,12 @@ def pp_ocr_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def named_preset(request):
-    return lambda name: getattr(presets, name)(*[request.getfixturevalue("pp_ocr_folder")] * (name == "pretrained"))
+    def preset(name):
+        if name == "pretrained":
+            return presets.pretrained(request.getfixturevalue("pp_ocr_folder"))
+        return presets.IN_THE_PACKAGE[name]()
+
+    return preset
 
 
 @pytest.fixture(scope="session")
@@ -168,8 +183,8 @@ def queue_page(people):
 
 @pytest.fixture
 def read_again(people):
-    def read(asset, models="classic", **limits):
-        run = library.read_again(asset, people.member, models, Limits(**limits))
+    def read(asset, models="classic", **selection):
+        run = library.read_again(asset, people.member, models, Selection(**selection))
         give_a_turn(run.job_id)
         return run
 

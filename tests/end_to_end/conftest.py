@@ -1,10 +1,15 @@
 import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
 
 import pytest
 from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.installation import PATIENCE, Installation
+from tests.support.installation import PATIENCE, Installation, Team
 from tests.support.pictures import encode, sign
 from tests.support.servers import Redis
 
@@ -30,9 +35,39 @@ def stack(request):
 
 
 @pytest.fixture
-def installation(tmp_path, stack):
+def installation(tmp_path, stack, migrated):
     with installed(tmp_path, stack) as site:
+        site.migrated = migrated
         yield site
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory, stack):
+    """An empty data folder. On the cluster the database is elsewhere, and there is nothing to copy."""
+    if stack:
+        return None
+    site = Installation(tmp_path_factory.mktemp("migrated"))
+    assert site.run("manage", "migrate").returncode == 0
+    return site.data
+
+
+@pytest.fixture(scope="session")
+def shared_site(tmp_path_factory, stack, migrated):
+    """For tests that neither stop the server nor change its settings."""
+    with installed(tmp_path_factory.mktemp("shared"), stack) as site:
+        site.migrated = migrated
+        site.admin = site.start("--workers=1").first_user("archivist")
+        yield site
+
+
+@pytest.fixture
+def team(request, page):
+    """It is on the shared server, unless the test also asks for an `installation` of its own."""
+    if "installation" in request.fixturenames:
+        site = request.getfixturevalue("installation").start_with_one_reader()
+        return Team(site, site.first_user("archivist"), page)
+    site = request.getfixturevalue("shared_site")
+    return Team(site, site.admin, page)
 
 
 @pytest.fixture
@@ -56,12 +91,24 @@ def write(tmp_path):
     return save
 
 
-@pytest.fixture
-def page(program):
+@pytest.fixture(scope="session")
+def browser_address(program, tmp_path_factory):
+    """One Chromium for all tests. Playwright is started for each, since Django uses no database while it runs."""
     chromium = program("chromium", "chromium-browser", "google-chrome", install="apt-get install chromium")
+    folder = tmp_path_factory.mktemp("browser")
+    options = {"executablePath": chromium, "args": ["--disable-quic"], "host": "127.0.0.1"}
+    (folder / "options.json").write_text(json.dumps(options))
+    command = [sys.executable, "-m", "playwright", "launch-server", "--browser=chromium", "--config=options.json"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True, start_new_session=True) as server:
+        yield server.stdout.readline().strip()
+        os.killpg(server.pid, signal.SIGTERM)
+
+
+@pytest.fixture
+def page(browser_address):
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        browser = playwright.chromium.connect(browser_address)
         page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
         page.set_default_timeout(PATIENCE * 1000)
         errors = []

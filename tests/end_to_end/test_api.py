@@ -14,7 +14,7 @@ from webapp.engine.zoo import presets
 @pytest.fixture
 def client_of(installation):
     installation.env["TEXTSIFT_MAX_UPLOAD_MB"] = "3"
-    installation.start()
+    installation.start_with_one_reader()
 
     def client(name, role, team="Archive"):
         api = installation.api(name, role, team)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import pictures
-from tests.support.installation import sign_up
+from tests.support.installation import downloaded, sign_up
 
 PLACES = (
     "Harbour Station Market Bridge Castle Garden Museum Theatre Forest Meadow "
@@ -37,8 +37,7 @@ def photograph(text, seed):
     return pictures.encode(image, "JPEG", quality=85)
 
 
-def test_twenty_dropped_images_show_their_boxes_and_text_with_no_reload(page, installation):
-    sign_up(page, installation.start())
+def test_twenty_dropped_images_show_their_boxes_and_text_with_no_reload(page, team):
     page.evaluate("window.neverReloaded = true")
     drop(page, {f"photo-{seed}.jpg": photograph(place, seed) for seed, place in enumerate(PLACES.split())})
 
@@ -52,8 +51,7 @@ def test_twenty_dropped_images_show_their_boxes_and_text_with_no_reload(page, in
     assert page.evaluate("window.neverReloaded")
 
 
-def test_pasting_folders_duplicates_and_bad_files(page, installation, tmp_path):
-    sign_up(page, installation.start())
+def test_pasting_folders_duplicates_and_bad_files(page, team, tmp_path):
     notice = pictures.encode(pictures.sign())
     paste = "clipboardData => document.dispatchEvent(new ClipboardEvent('paste', {clipboardData}))"
     page.evaluate(paste, transfer(page, {"image.png": notice}))
@@ -76,8 +74,7 @@ def test_pasting_folders_duplicates_and_bad_files(page, installation, tmp_path):
     expect(page.locator("#upload-summary")).to_have_text("2 already here · 1 refused")
 
 
-def test_the_image_page(page, installation):
-    sign_up(page, installation.start())
+def test_the_image_page(page, team):
     page.get_by_role("button", name="Try a sample image").click()
     page.locator(".card[data-state=done] a").click()
     row = page.locator(".lines.found li", has_text="Every Friday at 21:30")
@@ -101,7 +98,7 @@ def test_the_image_page(page, installation):
     page.get_by_text("Download", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Text .txt").click()
-    assert download.value.path().read_text() == copied + "\n"
+    assert downloaded(download).decode() == copied + "\n"
 
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -133,17 +130,17 @@ def test_jobs_are_cancelled_and_retried_and_pages_catch_up_after_a_restart(page,
 
     installation.kill_everything()
     expect(page.get_by_text("connection to Textsift is lost")).to_be_visible()
-    installation.start()
+    installation.start_with_one_reader()
     expect(page.locator(".lines.found")).to_contain_text(pictures.NOTICE)
     expect(page.locator(".sheet .found polygon").last).to_be_visible()
     expect(page.get_by_text("connection to Textsift is lost")).to_be_hidden()
     assert page.evaluate("window.neverReloaded")
 
 
-def test_a_token_from_its_page_works_in_the_api_reference_which_asks_no_other_site(installation, page):
-    site, asked = installation.start("--workers=0"), []
+def test_a_token_from_its_page_works_in_the_api_reference_which_asks_no_other_site(team, page):
+    asked = []
     page.on("request", lambda request: asked.append(request.url))
-    sign_up(page, site)
+    page.reload()
     page.get_by_label("Your account").click()
     page.get_by_role("link", name="API tokens").click()
     page.get_by_label("Name").fill("Nightly export")
@@ -158,4 +155,4 @@ def test_a_token_from_its_page_works_in_the_api_reference_which_asks_no_other_si
     for name in ("Try it out", "Execute"):
         page.get_by_role("button", name=name).click()
     expect(page.locator(".live-responses-table")).to_contain_text('"user": "archivist"')
-    assert all(url.startswith((site.address, "data:", "blob:")) for url in asked)
+    assert all(url.startswith((team.site.address, "data:", "blob:")) for url in asked)

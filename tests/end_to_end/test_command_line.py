@@ -100,7 +100,8 @@ import os
 from webapp.config.threads import ONE_CORE
 os.environ.update(ONE_CORE)
 from webapp.config.cli import main
-from webapp.engine import page_pool, presets
+from webapp.engine.runners import page_pool
+from webapp.engine.zoo import presets
 read, presets.cores = page_pool._PageReader.read, lambda: 2
 page_pool._PageReader.read = lambda self, page: os.abort() if page[0] == "b.png" else read(self, page)
 main()

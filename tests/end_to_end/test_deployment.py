@@ -110,7 +110,7 @@ def behind_tls(installation, tmp_path):
     ]
     with subprocess.Popen(nginx) as proxy:
         try:
-            site.start("--workers=1", "--trainers=0")
+            site.start_with_one_reader()
             site.inner, site.trust = (
                 f"http://127.0.0.1:{inner}",
                 ssl.create_default_context(cafile=tmp_path / "fullchain.pem"),

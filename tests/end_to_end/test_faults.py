@@ -56,6 +56,7 @@ def mid_video(installation):
     """A web process, and on another machine two workers that are some way into a video's spans."""
     site, (film, script) = installation, clips.long_film(LOOPS)
     site.env["TEXTSIFT_SPAN_SECONDS"] = "30"
+    site.shorten_the_lease()
     api = site.start("--workers=0").api()
     workers = site.another_machine("workers").start("--workers=2", "--trainers=0", subcommand=["worker"])
     reviewed, video = corrected(site, api), upload(api, film)
@@ -86,10 +87,13 @@ def test_everything_killed(mid_video):
 
 
 def test_the_broker_restarts_empty_while_files_arrive(installation):
-    site = installation.start("--workers=1", "--trainers=0")
+    installation.shorten_the_lease()
+    installation.close_the_gate()
+    site = installation.start_with_one_reader()
     api = site.api()
     reviewed = corrected(site, api)
-    upload(api, pictures.paged(["Station page"] * 40))
+    upload(api, pictures.gated("Station page"))
+    site.wait_at_the_gate(workers=1)
     upload(api, sign("Before"))
     if site.broker:
         site.broker.stop()
@@ -97,6 +101,7 @@ def test_the_broker_restarts_empty_while_files_arrive(installation):
     upload(api, sign("During"))
     site.broker.start() if site.broker else (site.data / "broker.sqlite3").unlink()
     upload(api, sign("After"))
+    site.open_the_gate()
     assert_all_is_well(site, 5)
     assert lines(api, reviewed, "text") == [("Harbor",)]
     upload(api, sign("Later"))
@@ -184,7 +189,7 @@ def test_the_disk_fills_during_an_upload_and_files_can_still_be_deleted(installa
         (*own_mounts, "sh", "-c", f'{script} && exec "$0" "$@"', *site.command),
         True,
     )
-    site.start("--workers=1", "--trainers=0")
+    site.start_with_one_reader()
     api = site.api_with((site.folder / "token").read_text().strip())
     seen = Path(f"/proc/{site.process.pid}/root{site.data}")
     first = upload(api, sign("Harbour"))

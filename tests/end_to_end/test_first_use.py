@@ -3,7 +3,7 @@
 import os
 
 from tests.support import clips, pictures
-from tests.support.installation import wait_for
+from tests.support.installation import ROOT, wait_for
 
 FILES = {
     "sign.png": (lambda: pictures.encode(pictures.sign()), [pictures.NOTICE]),
@@ -17,6 +17,7 @@ FILES = {
 
 def test_a_picture_a_pdf_and_a_video_are_read_by_the_command_and_by_upload(installation, write):
     site = installation
+    site.migrated, site.command = None, (str(ROOT / "run"),)
     if command := os.environ.get("COMMAND_UNDER_TEST"):
         site.command = (command,)
     for name, (make, _) in FILES.items():

@@ -11,44 +11,41 @@ import pytest
 from tests.support import pictures
 from tests.support.installation import is_alive, wait_for
 
-PAGES = 150  # some seconds' work on the fastest machine, so that it cannot end while a test is stopping it
-
 
 def upload_a_pile(owner):
-    """Two long documents, so that each worker has one in hand, and short files behind them."""
+    """Two documents, so that each worker has one in hand, and short files behind them."""
     for name in ("Harbour", "Station"):
-        assert owner.upload(pictures.paged([f"{name} page"] * PAGES), f"{name}.tif").status_code == 201
+        assert owner.upload(pictures.gated(f"{name} page"), f"{name}.tif").status_code == 201
     for name in ("Bridge", "Market"):
         assert owner.upload(pictures.encode(pictures.sign(name)), f"{name}.png").status_code == 201
 
 
-def in_the_middle_of_work(site):
-    running = f"SELECT 1 FROM jobs_job WHERE state = 'running' AND progress BETWEEN {1 / PAGES} AND 0.2"
-    wait_for(lambda: site.rows(running), "a job in progress")
-
-
 def assert_one_result_each(site):
+    site.open_the_gate()
     wait_for(lambda: not site.rows("SELECT 1 FROM jobs_job WHERE state IN ('queued', 'running')"), "all jobs to end")
     assert site.rows("SELECT state, count(*) FROM jobs_job GROUP BY state") == [("done", 4)]
     assert site.rows("SELECT is_current, count(*) FROM detections_run") == [(1, 4)]
     assert site.rows("SELECT text, count(*) FROM detections_line WHERE NOT rejected GROUP BY text") == [
         ("Bridge", 1),
-        ("Harbour page", PAGES),
+        ("Harbour page", 3),
         ("Market", 1),
-        ("Station page", PAGES),
+        ("Station page", 3),
     ]
 
 
 @pytest.fixture
 def busy(installation):
-    """An installation whose workers have only just begun on a pile of files."""
-    upload_a_pile(installation.start("--workers=0").first_user())
-    installation.press_ctrl_c()
-    in_the_middle_of_work(installation.start("--workers=2"))
+    """An installation whose workers have each saved one page, and are held up at the next."""
+    installation.shorten_the_lease()
+    installation.close_the_gate()
+    upload_a_pile(installation.start("--workers=2", "--trainers=0").first_user())
+    installation.wait_at_the_gate(workers=2)
+    assert installation.rows("SELECT count(*) FROM jobs_job WHERE state = 'running' AND progress > 0") == [(2,)]
     return installation
 
 
 def test_the_defaults_are_safe(installation):
+    installation.migrated = None
     site = installation.start()
     site.wait_for_a_worker()
     listening = [c.laddr.ip for p in site.processes() for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
@@ -69,7 +66,7 @@ def test_ctrl_c_ends_every_process_and_the_next_start_goes_on(busy):
     wait_for(lambda: not any(map(is_alive, processes)), "every process to end")
     assert "Traceback" not in busy.log.read_text()
     assert busy.rows("SELECT DISTINCT state FROM jobs_job WHERE state != 'done'") == [("queued",)]
-    assert_one_result_each(busy.start())
+    assert_one_result_each(busy.start_with_one_reader())
 
 
 def test_workers_end_when_the_launcher_is_killed(installation):
@@ -94,7 +91,8 @@ def test_after_the_workers_are_killed_each_job_ends_with_one_result(busy, victim
 
 
 def test_work_goes_on_after_an_idle_pool_process_is_killed(installation):
-    owner = installation.start("--workers=1", "--trainers=0").first_user()
+    installation.shorten_the_lease()
+    owner = installation.start_with_one_reader().first_user()
     for count, text in enumerate(("Before", "After"), 1):
         owner.upload(pictures.encode(pictures.sign(text)))
         wait_for(lambda n=count: len(installation.rows("SELECT 1 FROM jobs_job WHERE state = 'done'")) == n, text)
@@ -107,7 +105,7 @@ def test_after_everything_is_killed_and_the_broker_wiped_each_job_ends_with_one_
     busy.kill_everything()
     assert busy.rows("SELECT 1 FROM jobs_job WHERE state = 'running'")
     (busy.data / "broker.sqlite3").unlink()
-    assert_one_result_each(busy.start())
+    assert_one_result_each(busy.start_with_one_reader())
 
 
 def test_a_port_in_use_is_named(installation):

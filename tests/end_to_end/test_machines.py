@@ -63,11 +63,14 @@ def test_a_wrong_setting_is_named_and_its_secret_is_not(on_cluster, cluster, nam
 def test_work_goes_on_after_postgresql_restarts_under_it(on_cluster, cluster):
     site = on_cluster
     site.expects_tracebacks = True
-    api = site.start("--workers=1", "--trainers=0").api()
-    asset = api.post("/assets", files={"file": pictures.paged(["Harbour page"] * 80)}).json()["id"]
-    wait_for(lambda: site.rows("SELECT 1 FROM detections_page"), "a page")
+    site.shorten_the_lease()
+    site.close_the_gate()
+    api = site.start_with_one_reader().api()
+    asset = api.post("/assets", files={"file": pictures.gated("Harbour page")}).json()["id"]
+    site.wait_at_the_gate(workers=1)
     cluster.postgresql.stop()
+    site.open_the_gate()
     cluster.postgresql.start()
     site.wait_until_idle()
     reply = wait_for(lambda: (reply := api.get(f"/assets/{asset}")).is_success and reply.json(), "an answer")
-    assert (reply["state"], [line["page"] for line in reply["lines"]]) == ("done", list(range(1, 81)))
+    assert (reply["state"], [line["page"] for line in reply["lines"]]) == ("done", [1, 2, 3])

@@ -25,7 +25,7 @@ def names(api):
 
 @pytest.mark.both_stacks
 def test_an_import_can_be_repeated_and_skips_what_it_has(installation, write):
-    api = installation.start("--workers=1", "--trainers=0").api()
+    api = installation.start_with_one_reader().api()
     for name in ("a.png", "1950s/copy of a.png", ".hidden.png"):
         write(f"scans/{name}", sign("Harbour"))
     write("scans/1950s/deep/Café 2.png", sign("Station"))
@@ -56,7 +56,7 @@ def test_an_import_can_be_repeated_and_skips_what_it_has(installation, write):
 
 
 def furnish(site):
-    site.start().first_user()
+    site.start("--workers=1").first_user()
     api = site.api()
     for content in (sign("Gate 27 opens\nTickets here"), clips.encode(clips.subtitled(clips.DIALOGUE), "avi")):
         api.post("/assets", files={"file": content})
@@ -90,7 +90,7 @@ def test_a_backup_carries_a_running_installation_to_postgresql_and_s3_and_back(
     assert "exists" in installation.run("backup", file).stderr
     assert "would replace this installation" in installation.run("restore", file).stderr
 
-    on_cluster.start()
+    on_cluster.start_with_one_reader()
     assert on_cluster.run("restore", file).returncode == 0
     moved = on_cluster.api_with(api.token)
     assert everything(moved) == before
@@ -108,7 +108,7 @@ def test_a_backup_carries_a_running_installation_to_postgresql_and_s3_and_back(
 
 @pytest.mark.both_stacks
 def test_a_backup_is_whole_though_files_come_and_go(installation, tmp_path_factory):
-    api, stop = installation.start("--workers=1", "--trainers=0").api(), threading.Event()
+    api, stop = installation.start_with_one_reader().api(), threading.Event()
     kept = api.post("/assets", files={"file": sign("Harbour")}).json()["id"]
     churned = []
 
@@ -129,7 +129,7 @@ def test_a_backup_is_whole_though_files_come_and_go(installation, tmp_path_facto
     with installed(tmp_path_factory.mktemp("copy"), None) as copy:
         assert copy.run("restore", installation.folder / "backup.zip").returncode == 0
         assert "Faults: 0. Stray files: 0." in copy.run("check").stdout
-        copy.start("--workers=1", "--trainers=0").wait_until_idle()
+        copy.start_with_one_reader().wait_until_idle()
         assert copy.api_with(api.token).get(f"/assets/{kept}").json()["lines"][0]["text"] == "Harbour"
         assert copy.rows("SELECT DISTINCT state FROM jobs_job") == [("done",)]
 
@@ -175,7 +175,7 @@ def test_damage_is_named_and_a_bad_backup_restores_nothing(installation, write, 
 
 def test_logs_and_metrics_tell_the_operator_what_happened_and_hold_no_secret(installation):
     installation.env["TEXTSIFT_METRICS_TOKEN"] = "for the scraper"
-    owner = installation.start("--workers=1", "--trainers=0").first_user()
+    owner = installation.start_with_one_reader().first_user()
     owner.upload(sign("Harbour"), "private name.png")
     wait_for(lambda: "is done, after" in installation.log.read_text(), "the job's line")
     log = installation.log.read_text().partition(installation.link)[2]

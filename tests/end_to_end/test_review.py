@@ -1,21 +1,21 @@
 """Reviewing and searching in Chromium."""
 
+import io
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support import clips, pictures
-from tests.support.installation import PASSWORD, sign_up, wait_for
+from tests.support.installation import PASSWORD, downloaded, wait_for
 
 TEXTS = ["Harbour board meeting", "Gate 27 opens on Monday", "Tickets at the station", "Meet at the station"]
 NOTICE = pictures.encode(pictures.sign("\n".join(TEXTS), canvas=(560, 300)))
 
 
 @pytest.fixture
-def library(page, installation):
+def library(page, team):
     """Uploads a file, waits for its reading, and gives the library's address."""
-    sign_up(page, installation.start())
 
     def upload(content, name="notice.png"):
         page.set_input_files("#pick-files", {"name": name, "mimeType": "application/octet-stream", "buffer": content})
@@ -25,18 +25,20 @@ def library(page, installation):
     return upload
 
 
-def states(site):
-    return dict(site.rows("SELECT text, state FROM review_entry WHERE state != 'missed'"))
+def states(team):
+    return dict(team.rows("SELECT text, state FROM review_entry WHERE team_id = TEAM AND state != 'missed'"))
 
 
-def test_a_review_needs_only_the_keyboard(page, installation, library):
+def checks(team):
+    return team.rows("SELECT 1 FROM review_check WHERE asset_id IN (SELECT id FROM assets_asset WHERE team_id = TEAM)")
+
+
+def test_a_review_needs_only_the_keyboard(page, team, library):
     page.goto(library(NOTICE) + "review/")
     shown, press = page.locator("#item-text"), page.keyboard.press
     expect(page.locator("#item-crop img")).to_have_js_property("naturalHeight", 72)
-    order = [
-        text
-        for (text,) in installation.rows("SELECT text FROM review_entry WHERE state = 'pending' ORDER BY rank, serial")
-    ]
+    waiting = "SELECT text FROM review_entry WHERE team_id = TEAM AND state = 'pending' ORDER BY rank, serial"
+    order = [text for (text,) in team.rows(waiting)]
 
     for key, following in (("a", 1), ("x", 2), ("u", 1), ("n", 2)):
         press(key)
@@ -49,7 +51,7 @@ def test_a_review_needs_only_the_keyboard(page, installation, library):
     press("x")
     expect(page.get_by_text("Nothing more to review")).to_be_visible()
     expect(page.get_by_text("1 line left")).to_be_visible()
-    assert states(installation) == {
+    assert states(team) == {
         order[0]: "accepted",
         order[1]: "pending",
         "An axe, a cue & <u>1</u>": "corrected",
@@ -68,7 +70,7 @@ def test_a_review_needs_only_the_keyboard(page, installation, library):
     press("s")
     press("a")
     expect(page.get_by_text("Saved: accepted 3 lines")).to_be_visible()
-    assert sorted(states(installation).values()) == ["accepted", "accepted", "accepted", "rejected"]
+    assert sorted(states(team).values()) == ["accepted", "accepted", "accepted", "rejected"]
 
 
 def test_a_role_is_changed_by_a_key_and_a_failed_save_waits_for_the_server(page, installation, library):
@@ -78,18 +80,19 @@ def test_a_role_is_changed_by_a_key_and_a_failed_save_waits_for_the_server(page,
     page.keyboard.press("2")
     page.keyboard.press("a")
     expect(page.locator("#unsaved")).to_contain_text("Not saved: role caption")
-    installation.start()
+    installation.start("--workers=0")
     expect(page.get_by_text("Saved: accepted")).to_be_visible()
     assert installation.rows("SELECT role, state FROM review_entry WHERE is_owned") == [("caption", "accepted")]
 
 
-def test_two_people_on_one_line_get_a_conflict_that_shows_both(page, installation, library, textsift):
+def test_two_people_on_one_line_get_a_conflict_that_shows_both(page, team, library):
     library(NOTICE)
     page.locator(".card a").click()
-    textsift("add-user", "colleague", "--team", "My team", "--role", "reviewer", typed=f"{PASSWORD}\n" * 2)
+    page.wait_for_url("**/assets/**")
+    team.add_user("teammate", "reviewer")
     other = page.context.browser.new_context().new_page()
     other.goto(page.url)
-    other.get_by_label("Username").fill("colleague")
+    other.get_by_label("Username").fill("teammate")
     other.get_by_label("Password").fill(PASSWORD)
     other.get_by_role("button", name="Log in").click()
     for each, text in ((page, "Mine"), (other, "Theirs")):
@@ -100,12 +103,12 @@ def test_two_people_on_one_line_get_a_conflict_that_shows_both(page, installatio
     other.keyboard.press("Enter")
     expect(page.locator(".lines.found li").first).to_contain_text("Theirs")
     page.keyboard.press("Enter")
-    expect(page.locator("#conflict .both div")).to_have_text(["colleague corrected itTheirs", "YouMine"])
+    expect(page.locator("#conflict .both div")).to_have_text(["teammate corrected itTheirs", "YouMine"])
     page.get_by_role("button", name="Use mine").click()
     expect(other.locator("#line-form [name=text]")).to_have_value("Mine")
     other.get_by_text("History").click()
     expect(other.locator("#history li")).to_contain_text(
-        ["archivist corrected “Mine”", "colleague corrected “Theirs”", "read"]
+        ["archivist corrected “Mine”", "teammate corrected “Theirs”", "read"]
     )
 
 
@@ -116,7 +119,7 @@ def drag(page, start, end):
     page.mouse.up()
 
 
-def test_boxes_are_moved_resized_and_drawn_and_a_fix_is_offered_where_it_recurs(page, installation, library):
+def test_boxes_are_moved_resized_and_drawn_and_a_fix_is_offered_where_it_recurs(page, team, library):
     address = library(NOTICE)
     page.locator(".card a").click()
     rows, field, handles = (
@@ -150,13 +153,16 @@ def test_boxes_are_moved_resized_and_drawn_and_a_fix_is_offered_where_it_recurs(
     drag(page, (x - 8, y - 6), (x + width + 8, y + height + 6))
     expect(rows).to_have_text([*TEXTS[:2], "Tickets at the depot", "Meet at the depot"])
     page.get_by_label("All checked").click()
-    wait_for(lambda: installation.rows("SELECT 1 FROM review_check"), "the check")
+    wait_for(lambda: checks(team), "the check")
 
     page.goto(address)
     page.get_by_label("Select notice.png").check()
     with page.expect_download() as download:
         page.get_by_role("button", name="Export").click()
-    assert zipfile.ZipFile(download.value.path()).read("notice.txt").decode().splitlines()[2] == "Tickets at the depot"
+    assert (
+        zipfile.ZipFile(io.BytesIO(downloaded(download))).read("notice.txt").decode().splitlines()[2]
+        == "Tickets at the depot"
+    )
 
 
 def test_a_search_lands_on_the_right_frame_and_the_right_box(page, library):

@@ -17,10 +17,11 @@ pytestmark = pytest.mark.both_stacks
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, stack):
+def site(tmp_path_factory, stack, migrated):
     with installed(tmp_path_factory.mktemp("site"), stack) as site:
         site.env["TEXTSIFT_MAX_UPLOAD_MB"] = "5"
-        site.owner = site.start().first_user()
+        site.migrated = migrated
+        site.owner = site.start("--workers=1").first_user()
         yield site
 
 

@@ -3,7 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.support import training_data
-from tests.support.installation import sign_up
+from tests.support.installation import downloaded, sign_up
 
 
 def test_a_study_fills_in_names_a_drawn_letter_and_gives_a_model(page, installation, dejavu, tmp_path):
@@ -11,7 +11,7 @@ def test_a_study_fills_in_names_a_drawn_letter_and_gives_a_model(page, installat
     for font in dejavu:
         (tmp_path / "share/fonts" / font.name).symlink_to(font)
     installation.env |= dict.fromkeys(("XDG_DATA_DIRS", "XDG_DATA_HOME"), str(tmp_path / "share"))
-    sign_up(page, installation.start())
+    sign_up(page, installation.start("--workers=1"))
     page.goto(f"{page.url}studies/")
     page.get_by_role("form", name="Rotated letters").get_by_role("button", name="Start").click()
     expect(page.get_by_role("cell", name="208 of 208").first).to_be_visible()
@@ -27,7 +27,7 @@ def test_a_study_fills_in_names_a_drawn_letter_and_gives_a_model(page, installat
 
     with page.expect_download() as download:
         page.get_by_role("link", name="JSON").click()
-    assert json.loads(download.value.path().read_text())["rows"][0]["feature"] == "ten"
+    assert json.loads(downloaded(download))["rows"][0]["feature"] == "ten"
     study = page.url
     page.get_by_title("Save as a model").nth(5).click()
     page.get_by_role("link", name="See how it did").click()

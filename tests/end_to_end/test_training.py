@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.support import pictures, training_data
-from tests.support.installation import sign_up, wait_for
+from tests.support.installation import downloaded, sign_up, wait_for
 
 
 def upload(page, texts):
@@ -39,7 +39,7 @@ def test_the_whole_way_round(page, installation, tmp_path):
         current = "SELECT reader_id FROM detections_run WHERE is_current"
         return installation.rows(f"SELECT number FROM registry_modelversion WHERE id IN ({current})")
 
-    sign_up(page, installation.start())
+    sign_up(page, installation.start("--workers=1"))
     library = page.url
     upload(page, ["85342535823", "28353458235", "23583452835"])
     correct_everything(page, installation, library)
@@ -106,7 +106,7 @@ def test_the_whole_way_round(page, installation, tmp_path):
         press("Download", "link")
     press("Models", "link")
     page.get_by_label("Upload a model file").set_input_files(
-        {"name": "cut.zip", "mimeType": "application/zip", "buffer": download.value.path().read_bytes()[:-99]}
+        {"name": "cut.zip", "mimeType": "application/zip", "buffer": downloaded(download)[:-99]}
     )
     expect(page.get_by_text("cut.zip is not a model that Textsift can use")).to_be_visible()
 

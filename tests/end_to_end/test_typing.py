@@ -6,18 +6,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.test_review import NOTICE, TEXTS, drag, states
+from tests.end_to_end.test_review import NOTICE, TEXTS, checks, drag, states
 from tests.support import clips, training_data
-from tests.support.installation import PASSWORD, sign_up, wait_for
+from tests.support.installation import PASSWORD, wait_for
 
 
 class Desk:
     """A team with the notice read, a browser for its admin, and a reviewer who works through the API."""
 
-    def __init__(self, page, site):
-        self.page, self.site = page, site
-        sign_up(page, site.start("--workers=1"))
-        self.library, self.api = page.url, site.api("colleague", "reviewer", "My team")
+    def __init__(self, page, team):
+        self.page, self.team, self.site = page, team, team.site
+        self.library, self.api = team.library, team.site.api("colleague", "reviewer", team.name)
         self.asset = self.upload(NOTICE, "notice.png")
         self.field, self.rows = page.locator("#line-form [name=text]"), page.locator(".lines.found .text")
 
@@ -40,7 +39,7 @@ class Desk:
         self.api.post(f"/lines/{line}/review", json={"verdict": "correct", "text": text}).raise_for_status()
 
     def second_browser(self):
-        self.site.run("add-user", "Second", "--team", "My team", "--role", "reviewer", typed=f"{PASSWORD}\n" * 2)
+        self.team.add_user("Second", "reviewer")
         other = self.page.context.browser.new_context().new_page()
         other.goto(self.library)
         other.get_by_label("Username").fill("second")
@@ -50,12 +49,13 @@ class Desk:
         return other
 
     def written(self):
-        return [text for (text,) in self.site.rows("SELECT text FROM review_revision WHERE verb = 'corrected'")]
+        corrections = "SELECT text FROM review_revision WHERE team_id = TEAM AND verb = 'corrected' ORDER BY created_at"
+        return [text for (text,) in self.team.rows(corrections)]
 
 
 @pytest.fixture
-def desk(page, installation):
-    return Desk(page, installation)
+def desk(page, team):
+    return Desk(page, team)
 
 
 def test_every_way_out_of_the_editor_saves_or_says_that_it_discards(page, desk):
@@ -84,7 +84,7 @@ def test_every_way_out_of_the_editor_saves_or_says_that_it_discards(page, desk):
     expect(desk.field).to_have_value("")
     desk.field.fill("Before checking")
     page.get_by_label("All checked").click()
-    wait_for(lambda: desk.site.rows("SELECT 1 FROM review_check"), "the check")
+    wait_for(lambda: checks(desk.team), "the check")
     assert sorted(desk.written()) == ["Before checking", "Before drawing", "Before merging"]
     button("Undo").click()
     expect(page.get_by_label("All checked")).not_to_be_checked()
@@ -130,7 +130,7 @@ def test_typing_goes_on_through_saves_offers_and_conflicts(page, desk):
     ]
 
 
-def test_after_an_outage_saves_go_on_by_themselves_and_what_was_discarded_stays_so(page, desk):
+def test_after_an_outage_saves_go_on_by_themselves_and_what_was_discarded_stays_so(page, installation, desk):
     desk.open_the_file()
     desk.type_into(0, "Discarded")
     page.route("**/lines/", lambda route: route.abort())
@@ -163,7 +163,7 @@ def test_the_queue_keeps_a_correction_and_a_grid_goes_on_past_bad_tiles(page, de
         page.get_by_label("The right text").fill(text)
         page.locator("#item").get_by_role("button", name=name).dblclick()
         expect(page.locator("#saved")).to_contain_text(f"Saved: “{text}”")
-    assert sorted(states(desk.site).values()) == ["corrected", "corrected", "pending", "pending", "pending"]
+    assert sorted(states(desk.team).values()) == ["corrected", "corrected", "pending", "pending", "pending"]
 
     desk.api.post("/review/actions", json=empty).raise_for_status()
     page.goto(f"{desk.library}review/")
@@ -192,7 +192,7 @@ def test_two_reviewers_share_a_queue_and_a_change_of_role_reaches_an_open_page(p
 
     desk.open_the_file(other)
     expect(other.get_by_role("button", name="Draw a box")).to_be_visible()
-    desk.site.run("add-user", "Second", "--team", "My team", "--role", "viewer")
+    desk.team.add_user("Second", "viewer")
     expect(other.get_by_role("button", name="Draw a box")).to_have_count(0)
     expect(other.locator(".lines.found li")).to_have_count(4)
 
@@ -211,6 +211,15 @@ def test_typing_on_after_enter_in_a_samples_label(page, desk):
     assert wait_for(
         lambda: desk.site.rows("SELECT 1 FROM datasets_sample WHERE label = 'Meter reading 12'"), "the label"
     )
+
+    held = []
+    page.route("**/samples*.js", lambda route: held.append(route))
+    page.reload(wait_until="commit")
+    page.get_by_label("Label", exact=True).first.fill("Typed before the script came")
+    page.keyboard.press("Enter")
+    wait_for(lambda: page.wait_for_timeout(10) or held, "the request for the script")[0].continue_()
+    early = "SELECT 1 FROM datasets_sample WHERE label = 'Typed before the script came'"
+    wait_for(lambda: desk.site.rows(early), "the early label")
 
 
 def test_the_bar_covers_nothing_and_on_a_phone_the_editor_is_on_screen(page, desk):

@@ -1,7 +1,6 @@
 """Video through the real command, server, workers and browser."""
 
 import json
-from pathlib import Path
 
 import pysubs2
 import pytest
@@ -9,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support import pictures
 from tests.support.clips import BRIDGE, DAWN, DIALOGUE, WALK, encode, subtitled
-from tests.support.installation import sign_up, wait_for
+from tests.support.installation import Team, downloaded, wait_for
 
 LOOPS = 40
 
@@ -67,7 +66,8 @@ def test_ranges_of_a_video_are_served_to_its_team_alone(installation):
 
 
 def test_a_long_job_lets_images_through_and_resumes_after_a_crash(installation, long_film):
-    site = installation.start("--workers=1")
+    installation.shorten_the_lease()
+    site = installation.start_with_one_reader()
     owner = site.first_user()
     address = owner.upload(long_film, "film.ts").json()["url"]
     saved = "SELECT json_extract(place, '$.reached') FROM detections_run WHERE place IS NOT NULL"
@@ -78,17 +78,15 @@ def test_a_long_job_lets_images_through_and_resumes_after_a_crash(installation, 
 
     site.kill_everything()
     ((reached,),) = site.rows(saved)
-    site.start("--workers=2")
+    site.start("--workers=2", "--trainers=0")
     assert wait_for(lambda: [now for (now,) in site.rows(saved) if now != reached], "a later place")[0] > reached
     wait_for(lambda: not site.rows("SELECT 1 FROM jobs_job WHERE state != 'done'"), "all jobs to end")
     expected = [(round(a + 3.6 * n, 3), round(b + 3.6 * n, 3), text) for n in range(LOOPS) for a, b, text in DIALOGUE]
     assert cues(owner.http.get(f"{address}export/srt").text) == expected
 
 
-def open_in_the_player(page, site, content):
-    sign_up(page, site)
-    (site.folder / "film").write_bytes(content)
-    page.set_input_files("#pick-files", site.folder / "film")
+def open_in_the_player(page, content):
+    page.set_input_files("#pick-files", {"name": "film", "mimeType": "application/octet-stream", "buffer": content})
     page.locator(".card a").click()
 
 
@@ -97,8 +95,8 @@ def time_shown(page):
 
 
 @pytest.mark.parametrize("kind", ["mp4", "mpegts"], ids=["as it is", "by proxy"])
-def test_the_player_keeps_boxes_transcript_and_timeline_in_step(installation, page, kind):
-    open_in_the_player(page, installation.start(), encode(subtitled(DIALOGUE), kind))
+def test_the_player_keeps_boxes_transcript_and_timeline_in_step(team, page, kind):
+    open_in_the_player(page, encode(subtitled(DIALOGUE), kind))
     expect(page.locator(".status")).to_have_count(0)
     expect(page.locator(".tracks .text")).to_have_text([DAWN, BRIDGE, WALK])
     page.wait_for_function("() => document.querySelector('video')?.readyState >= 2")
@@ -122,11 +120,13 @@ def test_the_player_keeps_boxes_transcript_and_timeline_in_step(installation, pa
 
     with page.expect_download() as download:
         page.get_by_role("link", name="Subtitles (.srt)").click()
-    assert cues(Path(download.value.path()).read_text()) == DIALOGUE
+    assert cues(downloaded(download).decode()) == DIALOGUE
 
 
 def test_tracks_stream_in_with_the_time_left_and_a_dragged_region_is_read_instead(installation, page, long_film):
-    open_in_the_player(page, installation.start(), long_film * 4)
+    owner = installation.start("--workers=2", "--trainers=0").first_user()  # one makes the copy for the browser
+    library = Team(installation, owner, page).library
+    page.goto(installation.address + owner.post(f"{library}upload/", files={"file": long_film * 4}).json()["url"])
     expect(page.locator(".tracks li[data-role=subtitle]").nth(3)).to_be_attached()
     expect(page.locator(".status .time-left")).to_contain_text("left")
 

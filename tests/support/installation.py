@@ -3,10 +3,14 @@
 import contextlib
 import os
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
+import tempfile
 import time
+import uuid
 from pathlib import Path
 
 import httpx
@@ -17,6 +21,7 @@ from playwright.sync_api import expect
 from websockets.sync.client import connect
 
 ROOT = Path(__file__).parents[2]
+COMMAND = str(Path(sys.executable).with_name("textsift"))
 PASSWORD = "a long walk to the harbour"
 PATIENCE = 90  # seconds; only a test that fails waits this long
 
@@ -43,6 +48,13 @@ def is_alive(process):
         return False
 
 
+def downloaded(download):
+    """The bytes of a file that the browser saved."""
+    with tempfile.TemporaryDirectory() as folder:
+        download.value.save_as(path := Path(folder, "file"))
+        return path.read_bytes()
+
+
 def sign_up(page, site):
     page.goto(site.link)
     page.get_by_label("Username").fill("archivist")
@@ -54,7 +66,7 @@ def sign_up(page, site):
 
 
 class Installation:
-    def __init__(self, folder, command=(str(ROOT / "run"),)):
+    def __init__(self, folder, command=(COMMAND,)):
         self.folder, self.command = folder, command
         self.data = folder / "data"
         self.log = folder / "server.log"
@@ -63,8 +75,10 @@ class Installation:
         self.port = 0
         self.process, self.others, self.broker = None, [], None
         self.expects_tracebacks = False
+        self.migrated = None  # a data folder to start from, which is quicker than migrating a new one
 
     def start(self, *options, subcommand=None):
+        self._copy_the_migrated_folder()
         arguments = subcommand or ("serve", "--port", str(self.port))
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
@@ -81,6 +95,28 @@ class Installation:
             return self
         self.link, self.address, self.port = wait_for(self._printed_link, "the link").group(0, 1, 2)
         return self
+
+    def _copy_the_migrated_folder(self):
+        if self.migrated and not self.data.exists():
+            shutil.copytree(self.migrated, self.data)
+
+    def start_with_one_reader(self):
+        return self.start("--workers=1", "--trainers=0")
+
+    def shorten_the_lease(self):
+        """So that a lost worker or message is noticed sooner."""
+        self.env["TEXTSIFT_LEASE_SECONDS"] = "4"
+
+    def close_the_gate(self):
+        """In the processes that start from now on, `pictures.gated` waits at its second page until the gate opens."""
+        self.env |= {"PYTHONPATH": str(ROOT / "tests/support/faulty_decoder"), "GATE": str(self.folder / "gate")}
+        (self.folder / "gate").mkdir()
+
+    def wait_at_the_gate(self, workers):
+        wait_for(lambda: len(list((self.folder / "gate").iterdir())) >= workers, "the workers to reach the gate")
+
+    def open_the_gate(self):
+        shutil.rmtree(self.folder / "gate")
 
     def _output(self):
         assert self.process.poll() is None, self.log.read_text()
@@ -118,6 +154,8 @@ class Installation:
             return database.execute(statement).fetchall()
 
     def run(self, *arguments, typed="", command=None):
+        if arguments[:1] in (("add-user",), ("restore",)):
+            self._copy_the_migrated_folder()
         options = {"cwd": self.folder, "env": self.env, "start_new_session": True, "capture_output": True}
         return subprocess.run([*(command or self.command), *arguments], input=typed, encoding="utf-8", **options)
 
@@ -145,10 +183,29 @@ class Installation:
         self.others.append(other)
         return other
 
-    def first_user(self):
+    def first_user(self, name="owner"):
         person = Person(self.address)
-        person.sign_up(self.link, "owner", team="Archive")
+        person.sign_up(self.link, name, team="Archive")
         return person
+
+
+class Team:
+    """A new team on a server that others may use too. `page` shows its library, to its admin."""
+
+    def __init__(self, site, admin, page):
+        self.site, self.name = site, f"Team {uuid.uuid4().hex[:8]}"
+        self.library = str(admin.post("/teams/new/", {"name": self.name}).url)
+        self.id = uuid.UUID(self.library.split("/")[-2])
+        page.context.add_cookies([{"name": k, "value": v, "url": site.address} for k, v in admin.http.cookies.items()])
+        page.goto(self.library)
+        expect(page.get_by_text("Drop images or videos here")).to_be_visible()
+
+    def rows(self, statement):
+        """TEAM in the statement stands for this team's id."""
+        return self.site.rows(statement.replace("TEAM", f"'{self.id.hex}'"))
+
+    def add_user(self, name, role):
+        self.site.run("add-user", name, "--team", self.name, "--role", role, typed=f"{PASSWORD}\n" * 2)
 
 
 class Person:

@@ -87,3 +87,9 @@ def png_claiming(width, height):
 
     header = struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(b"\0")) + chunk(b"IEND", b"")
+
+
+def gated(text):
+    """A TIFF of three pages with this text. `Installation.close_the_gate` holds its reading up at the second."""
+    first, *rest = (sign(text, canvas=(width, 90)) for width in (520, 669, 520))
+    return encode(first, "TIFF", save_all=True, append_images=rest)
