@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Swagger UI, from the copy in django-ninja. With no validator, it asks no other site for anything.
 
 const domNode = document.getElementById("reference");

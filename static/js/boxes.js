@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Moving, resizing and drawing a box on the picture or the video.
 
 const HANDLE = 6; // pixels

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Menus, copy buttons and local times, on every page.
 
 import "./forms.js";

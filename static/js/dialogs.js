@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The two questions that saving may raise: whose change stands, and whether to make a fix elsewhere too.
 
 import { isTextField } from "./keys.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The panel for the chosen line on an asset's page: its history and, for a reviewer, every edit.
 
 import { hold, offerDrawing } from "./boxes.js";

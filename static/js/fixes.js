@@ -23,7 +23,8 @@ saved.addEventListener("started", () => {
   [found, actions] = [[], actions + 1];
   show();
 });
-saved.addEventListener("corrected", async ({ detail }) => {
+saved.addEventListener("corrected", async (event) => {
+  const { detail } = /** @type {CustomEvent} */ (event);
   const asked = actions;
   const { lines } = await ask(`${linesUrl}${detail.id}/recurring`);
   if (asked === actions) found = lines ?? [];
@@ -31,17 +32,23 @@ saved.addEventListener("corrected", async ({ detail }) => {
 });
 offer.addEventListener("click", async () => {
   const chosen = await previewFixes(found);
-  if (chosen.length) save("revise", chosen.map((each) => [each, { verdict: "correct", text: each.fixed }]), `${chosen.length} more fixed`);
+  if (chosen.length)
+    save(
+      "revise",
+      chosen.map((each) => [each, { verdict: "correct", text: each.fixed }]),
+      `${chosen.length} more fixed`,
+    );
 });
 document.addEventListener("keydown", (event) => {
   if (["Shift", "CapsLock"].includes(event.key)) return;
-  const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey && !event.target.closest("dialog");
+  const target = /** @type {Element} */ (event.target);
+  const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey && !target.closest("dialog");
   if (keyOf(event) === "f" && isPlain && found.length && keyIsFree()) {
     event.preventDefault();
     offer.click();
     return;
   }
-  restingField = event.key === "Enter" ? event.target : null;
+  restingField = event.key === "Enter" ? target : null;
   show();
 });
 document.addEventListener("pointerdown", () => {

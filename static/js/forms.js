@@ -11,14 +11,17 @@ const sent = new Set();
 function renewToken(form) {
   const field = form.elements.csrfmiddlewaretoken;
   if (!field || !csrfToken() || csrfToken() === tokenAtLoad) return;
-  if (!form.elements.shown) form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "shown", value: field.value }));
+  if (!form.elements.shown)
+    form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "shown", value: field.value }));
   field.value = csrfToken();
 }
 
 addEventListener("submit", (event) => {
-  const { target: form, submitter } = event;
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const { submitter } = event;
   if (event.defaultPrevented || form.method !== "post") return;
-  const sending = `${submitter?.getAttribute("formaction") ?? form.getAttribute("action")} ${new URLSearchParams(new FormData(form, submitter))}`;
+  const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  const sending = JSON.stringify([action, ...new FormData(form, submitter)]);
   if (sent.has(sending) || (form.dataset.confirm && !confirm(form.dataset.confirm))) return event.preventDefault();
   const isDownload = "download" in form.dataset;
   sent.add(sending);

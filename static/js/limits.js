@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The form for reading a part of a video. While it is open, a drag over the picture sets the region.
 
 const [form, opener, outline] = ["limits", "open-limits", "region"].map((id) => document.getElementById(id));

@@ -3,14 +3,14 @@
 import { revisionOf, saveTyped } from "./saving.js";
 import { say, sayDiscarded } from "./tray.js";
 
-const form = document.getElementById("line-form");
-const fields = form.elements;
+const form = /** @type {HTMLFormElement} */ (document.getElementById("line-form"));
+const fields = /** @type {HTMLFormControlsCollection & Record<string, HTMLInputElement>} */ (form.elements);
 const names = ["text", "role", "start", "end"].filter((name) => fields[name]);
 const TIME = /^\s*(\d+:){0,2}\d+([.,]\d+)?\s*$/;
 const drafts = new Map(); // by line: the `values` that are on their way or, with a `failure`, were refused
 let line = null;
 let stored = {}; // the line's own values, as the fields show them
-let baseline = {}; // what the fields held when they were filled or sent; any difference has been typed
+const baseline = {}; // what the fields held when they were filled or sent; any difference has been typed
 
 // `wants` sends "reopen" with a line's id when its text is to be edited again, and "refresh" when the form is free.
 export const wants = new EventTarget();
@@ -47,7 +47,9 @@ function forget(id) {
 
 async function send(values) {
   const draft = { line, values };
-  const change = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, ["start", "end"].includes(name) ? seconds(value) : value]));
+  const change = Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [name, ["start", "end"].includes(name) ? seconds(value) : value]),
+  );
   const { id } = line;
   forget(id);
   drafts.set(id, draft);
@@ -81,7 +83,11 @@ export function saveTyping() {
 
 export function discard() {
   if (!hasTyping()) return;
-  sayDiscarded(typedNames().map((name) => fields[name].value).join(", "));
+  sayDiscarded(
+    typedNames()
+      .map((name) => fields[name].value)
+      .join(", "),
+  );
   if (drafts.get(line.id)?.failure) forget(line.id);
   for (const name of names) {
     fields[name].value = baseline[name];
@@ -102,7 +108,7 @@ export const focus = () => fields.text.focus();
 export const text = () => fields.text.value;
 
 form.addEventListener("input", ({ target }) => {
-  target.setCustomValidity("");
+  /** @type {HTMLInputElement} */ (target).setCustomValidity("");
   label();
 });
 form.addEventListener("submit", (event) => {

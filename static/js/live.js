@@ -1,4 +1,5 @@
-// Keeps each [data-region] in step with the server. The protocol is described in webapp/pages/live.py.
+// @ts-nocheck
+// Keeps each [data-region] in step with the server. The protocol is described in webapp/pages/live/fragments.py.
 
 const GONE = 4404;
 const LONGEST_WAIT_MS = 4000;

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Links each box on the picture to its row in the list, both ways.
 
 const workbench = document.querySelector(".workbench");

@@ -4,7 +4,8 @@ import { request } from "./requests.js";
 
 const notices = document.getElementById("overwritten");
 const newest = document.querySelector("[data-region=overwrites]");
-let known = newest?.firstElementChild.dataset.key;
+const newestKey = () => newest?.firstElementChild.getAttribute("data-key");
+let known = newestKey();
 
 async function refresh(options) {
   const reply = await request(notices.dataset.url, options);
@@ -12,9 +13,10 @@ async function refresh(options) {
 }
 
 notices?.addEventListener("click", ({ target }) => {
-  if (target.matches("button")) refresh({ method: "POST", body: new URLSearchParams({ dismiss: target.value }) });
+  if (target instanceof HTMLButtonElement)
+    refresh({ method: "POST", body: new URLSearchParams({ dismiss: target.value }) });
 });
 newest?.addEventListener("region-changed", () => {
-  if (known !== newest.firstElementChild.dataset.key) refresh();
-  known = newest.firstElementChild.dataset.key;
+  if (known !== newestKey()) refresh();
+  known = newestKey();
 });

@@ -11,11 +11,15 @@ function reload(image) {
   if (image.isConnected && isBroken(image)) image.setAttribute("src", image.getAttribute("src"));
 }
 
-document.addEventListener("error", async ({ target }) => {
-  const count = tries.get(target) ?? 0;
-  if (!(target instanceof HTMLImageElement) || count >= MOST_TRIES) return;
-  tries.set(target, count + 1);
-  await timeToRetry(count);
-  reload(target);
-}, { capture: true });
+document.addEventListener(
+  "error",
+  async ({ target }) => {
+    const count = tries.get(target) ?? 0;
+    if (!(target instanceof HTMLImageElement) || count >= MOST_TRIES) return;
+    tries.set(target, count + 1);
+    await timeToRetry(count);
+    reload(target);
+  },
+  { capture: true },
+);
 addEventListener("reconnected", () => [...document.images].forEach(reload));

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Plays the video, and keeps the boxes on it in step with the frame that is on screen.
 
 import { clock, follow, page, seek, setTime, shiftAt, showing } from "./tracks.js";

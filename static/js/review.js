@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The review queue: one line at a time, or a grid of them. A verdict moves on at once, and is saved behind it.
 
 import "./fixes.js";
@@ -63,9 +64,9 @@ function showGrid() {
 }
 
 function emptyState() {
-  const { trouble, isExhausted, withOthers } = upcoming;
+  const { trouble, exhausted, withOthers } = upcoming;
   if (trouble) return ["The queue could not be loaded", `${trouble} It will be tried again by itself.`];
-  if (isExhausted !== "all") return ["Loading…", ""];
+  if (exhausted !== "all") return ["Loading…", ""];
   const others = withOthers === 1 ? "The last line is" : `The last ${withOthers} lines are`;
   return ["Nothing more to review", withOthers ? `${others} on your teammates’ screens.` : "Change the filters, or press N to see again what you passed over."];
 }

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Relabels and removes a dataset's samples. The page's socket brings each change back, but spares a field that has
 // `data-unsaved`.
 
@@ -60,3 +61,10 @@ samples.addEventListener("click", async ({ target, detail }) => {
   if (await send(tile, { remove: "" })) settle(tile.querySelector("input, select"));
 });
 addEventListener("beforeunload", (event) => samples.querySelector("[data-unsaved]") && event.preventDefault());
+
+// On a slow connection, a label may have been typed before this script came.
+for (const field of samples.querySelectorAll("input")) {
+  if (field.value === field.defaultValue) continue;
+  field.setAttribute("data-unsaved", "");
+  save(field);
+}

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Sends a person's actions one at a time, in order. One that fails is sent again until it is saved or discarded, and
 // holds back those after it.
 // `saved` sends "lines" with the lines as the server now has them, "gone" with the ids of those that it no longer has,
@@ -107,6 +108,7 @@ export function save(kind, changes, what, more = {}, buttons = undefined) {
 }
 
 // The same for what was typed. If it is refused, the person chooses to "edit" or to "discard" it.
+/** @type {(line: object, values: Record<string, string | number>) => Promise<{ lines?: any[], failure?: any }>} */
 export async function saveTyped(line, { text, ...rest }) {
   const change = text === undefined ? { verdict: "accept", ...rest } : { verdict: "correct", text, ...rest };
   const what = text === undefined ? `accepted “${line.text}”` : text.trim() ? `“${text}”` : "an empty line";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The files that are ticked in the library. The ticks outlive a card's update, and a change of page.
 
 const form = document.getElementById("selection");

@@ -1,6 +1,7 @@
-// Sends a form[data-send] with its files, and shows the answer. The server's side is webapp/pages/uploads.py.
+// @ts-nocheck
+// Sends a form[data-send] with its files, and shows the answer. The server's side is webapp/pages/ml/uploads.py.
 
-import { csrfToken } from "./requests.js";
+import { postFiles } from "./requests.js";
 
 function body(form) {
   const data = new FormData(form);
@@ -18,22 +19,15 @@ function body(form) {
   return data;
 }
 
-function send(form) {
+async function send(form) {
   const [bar, problem] = [form.querySelector("progress"), form.querySelector(".problem")];
-  const request = new XMLHttpRequest(); // fetch reports no upload progress
-  request.open("POST", form.action);
-  request.responseType = "json";
-  request.setRequestHeader("X-CSRFToken", csrfToken());
-  request.upload.onprogress = ({ loaded, total }) => { bar.value = 0.9 * loaded / total; };
-  request.onloadend = () => {
-    const { url, html, error } = request.response ?? {};
-    if (url) return location.assign(url);
-    [form.ariaBusy, bar.hidden, problem.hidden] = ["false", true, Boolean(html)];
-    problem.textContent = error ?? "It was not sent. Check the connection and that you are logged in, and try again.";
-    if (html) form.querySelector("output").innerHTML = html;
-  };
   [form.ariaBusy, bar.hidden, bar.value, problem.hidden] = ["true", false, 0, true];
-  request.send(body(form));
+  const request = await postFiles(form.action, body(form), (share) => { bar.value = 0.9 * share; });
+  const { url, html, error } = request.response ?? {};
+  if (url) return location.assign(url);
+  [form.ariaBusy, bar.hidden, problem.hidden] = ["false", true, Boolean(html)];
+  problem.textContent = error ?? "It was not sent. Check the connection and that you are logged in, and try again.";
+  if (html) form.querySelector("output").innerHTML = html;
 }
 
 for (const form of document.querySelectorAll("form[data-send]")) {

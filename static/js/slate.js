@@ -1,3 +1,4 @@
+// @ts-nocheck
 // A box to draw a letter in. After each stroke the drawing is sent as its form's file.
 
 const PAUSE_MS = 350;

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The ways that files arrive: picked, dropped, pasted, or the sample. Each gives [{file, name}].
 
 const SYSTEM_FILES = /(^|\/)(\.[^/]*|__MACOSX|Thumbs\.db|desktop\.ini)(\/|$)/i;

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // A row of bars for each role, with the spans that are unread or lost. A click or a drag seeks.
 
 import { clock, follow, page, roleBoxes, seek } from "./tracks.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // What the parts of a video's page share: the tracks, which are read from the transcript, and the time.
 // `page` sends "tracks" when they or the chosen roles change, and "time" when the picture does.
 

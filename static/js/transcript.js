@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The list of lines: a click seeks, the lines on screen are marked, and the roles can be switched off.
 
 import { follow, page, roleBoxes, seek, showing } from "./tracks.js";

@@ -9,8 +9,8 @@ const { url, user } = document.getElementById("queue").dataset;
 const given = new Set(); // ids; a line whose place in the order changes must not come twice
 let [cursor, isLoading, askedAt] = ["", false, 0];
 
-// It sends "change" when anything here has changed.
-export const upcoming = Object.assign(new EventTarget(), { lines: [], isExhausted: false, trouble: "", withOthers: 0 });
+// It sends "change" when anything here has changed. `exhausted` says where the server has no more: "ahead", or "all".
+export const upcoming = Object.assign(new EventTarget(), { lines: [], exhausted: "", trouble: "", withOthers: 0 });
 
 function address() {
   const query = new URLSearchParams(location.search);
@@ -21,7 +21,11 @@ function address() {
 async function fetchLines(wantsMore) {
   if (isLoading) return;
   [isLoading, askedAt] = [true, Date.now()];
-  const holding = { held: upcoming.lines.slice(0, 200).map(({ id }) => id), seen: [...given].slice(-MOST_NAMED), wants_more: wantsMore };
+  const holding = {
+    held: upcoming.lines.slice(0, 200).map(({ id }) => id),
+    seen: [...given].slice(-MOST_NAMED),
+    wants_more: wantsMore,
+  };
   const reply = await ask(address(), { method: "POST", body: JSON.stringify(holding) });
   const { lines = [], lost = [], trouble, error, next } = reply;
   const fresh = lines.filter(({ id }) => !given.has(id));
@@ -29,7 +33,8 @@ async function fetchLines(wantsMore) {
   upcoming.trouble = trouble ?? error ?? "";
   if (wantsMore && !upcoming.trouble) {
     // While the page still has lines, the server looks only further on.
-    upcoming.isExhausted = !fresh.length && next === cursor && (holding.held.length ? "ahead" : "all");
+    const searched = holding.held.length ? "ahead" : "all";
+    upcoming.exhausted = !fresh.length && next === cursor ? searched : "";
     [upcoming.withOthers, cursor] = [reply.with_others, next];
   }
   for (const { id } of fresh) given.add(id);
@@ -47,14 +52,14 @@ function giveUp(ids) {
 }
 
 export function topUp(least) {
-  const { lines, isExhausted, trouble } = upcoming;
-  if (!trouble && lines.length <= least && (!isExhausted || (isExhausted === "ahead" && !lines.length))) fetchLines(true);
+  const { lines, exhausted, trouble } = upcoming;
+  if (!trouble && lines.length <= least && (!exhausted || (exhausted === "ahead" && !lines.length))) fetchLines(true);
 }
 
 export function startAgain() {
   cursor = "";
   given.clear();
-  Object.assign(upcoming, { isExhausted: false, trouble: "" });
+  Object.assign(upcoming, { exhausted: "", trouble: "" });
 }
 
 const renew = () => fetchLines(Boolean(upcoming.trouble) || !upcoming.lines.length);
@@ -64,8 +69,11 @@ setInterval(() => {
   if (!document.hidden && Date.now() - askedAt >= wait) renew();
 }, 1000);
 addEventListener("reconnected", renew);
-addEventListener("pagehide", () => request(address(), { method: "POST", body: JSON.stringify({ wants_more: false }), keepalive: true }));
-document.querySelector("[data-region=taken_over]").addEventListener("region-changed", ({ target }) => {
-  const holders = Object.entries(JSON.parse(target.firstElementChild.dataset.key));
+addEventListener("pagehide", () =>
+  request(address(), { method: "POST", body: JSON.stringify({ wants_more: false }), keepalive: true }),
+);
+const takenOver = document.querySelector("[data-region=taken_over]");
+takenOver.addEventListener("region-changed", () => {
+  const holders = Object.entries(JSON.parse(takenOver.firstElementChild.getAttribute("data-key")));
   giveUp(holders.filter(([, holder]) => holder !== user).map(([id]) => id));
 });

@@ -1,6 +1,7 @@
+// @ts-nocheck
 // Sends files a few at a time, and says what became of each one that was not simply added.
 
-import { csrfToken } from "./requests.js";
+import { postFiles } from "./requests.js";
 import { onFiles } from "./sources.js";
 
 const AT_ONCE = 3;
@@ -56,24 +57,17 @@ function answered(upload, { status, response }) {
   }
 }
 
-function send(upload) {
+async function send(upload) {
   upload.state = "sending";
   const body = new FormData();
   body.append("name", upload.name);
   body.append("file", upload.file, "upload");
-  const request = new XMLHttpRequest(); // fetch reports no upload progress
-  request.open("POST", panel.dataset.url);
-  request.responseType = "json";
-  request.setRequestHeader("X-CSRFToken", csrfToken());
-  request.upload.onprogress = ({ loaded, total }) => {
-    upload.share = 0.9 * loaded / total;
+  const request = await postFiles(panel.dataset.url, body, (share) => {
+    upload.share = 0.9 * share;
     show();
-  };
-  request.onloadend = () => {
-    answered(upload, request);
-    sendNext();
-  };
-  request.send(body);
+  });
+  answered(upload, request);
+  sendNext();
 }
 
 function sendNext() {

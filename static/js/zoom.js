@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Zoom and pan for the picture: buttons, keys, Ctrl+wheel, pinch and drag.
 
 const STEP = 1.4;
