@@ -32,7 +32,7 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_xdist_auto_num_workers():
-    return presets.cores() + 1  # end-to-end tests spend much of their time waiting
+    return presets.cores()
 
 
 @pytest.hookimpl(tryfirst=True)
