@@ -12,6 +12,8 @@ from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.review import results
 
+pytestmark = pytest.mark.slow
+
 FILM, SCRIPT = clips.long_film(6)
 
 

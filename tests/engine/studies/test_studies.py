@@ -20,6 +20,8 @@ from webapp.engine.training import glyphs
 from webapp.engine.training.progress import Monitor
 from webapp.engine.training.settings import CLASSIFIERS, FEATURES, Settings
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def rendered(monkeypatch, dejavu, seal):
@@ -44,7 +46,6 @@ def studied(name, samples, is_rendered=False):
     return rows, page, machines
 
 
-@pytest.mark.slow
 def test_the_verifier_study(imported, seal):
     rows, page, _ = studied("verifier", seal(imported(training_data.regions(30), "regions"), "regions"))
     cells = {(row["feature"], row["classifier"], row["split"]) for row in rows if row["ratio"] is None}

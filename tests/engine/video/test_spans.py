@@ -8,6 +8,8 @@ from webapp.engine.media.decoder import open_video
 from webapp.engine.selection import Selection
 from webapp.engine.video import spans
 
+pytestmark = pytest.mark.slow
+
 SECONDS = 24
 # With two spans the cut is at 12 s, and with four at 6 s and 18 s too.
 SCRIPT = [(0.4, 2, DAWN), (5.2, 6.04, BRIDGE), (6.04, 8, WALK), (11.96, 13, DAWN), (13, 17.96, WALK), (18, 23, BRIDGE)]
