@@ -35,9 +35,13 @@ class NothingToExport(Exception):
 
 def suits(asset: Asset, format_name: str) -> bool:
     """Whether something of it has been read, and the format can hold that."""
+    run = sources.run_of(asset) if _can_hold(format_name, asset) else None
+    return run is not None and sources.has_text(run)
+
+
+def _can_hold(format_name: str, asset: Asset) -> bool:
     needs = FORMATS[format_name].needs if format_name in FORMATS else "picture"
-    run = sources.run_of(asset) if needs in ("", "video" if asset.is_video else "picture") else None
-    return format_name in TYPES and run is not None and sources.has_text(run)
+    return format_name in TYPES and needs in ("", "video" if asset.is_video else "picture")
 
 
 def one_file(asset: Asset, format_name: str, roles: Collection[str], page_number: str | None) -> File:
@@ -59,7 +63,7 @@ def files_of(
     """One file, or one for each annotated page. None unless the format `suits`. Raises UnreadableFile."""
     chosen = FORMATS.get(format_name)
     detail = chosen.detail if chosen else Detail.WORDS
-    if not suits(asset, format_name) or (result := file_result(asset, detail)) is None:
+    if not _can_hold(format_name, asset) or (result := file_result(asset, detail)) is None:
         return
     is_finished = asset.runs.filter(is_current=True).exists()
     stem = PurePosixPath(asset.base_name.replace("\\", "_")).stem + ("" if is_finished else " (unfinished)")
