@@ -15,7 +15,7 @@ _LEAST_SIDE = 0.02  # the share of the picture's width or height below which a r
 
 @dataclass(frozen=True)
 class Selection:
-    """Raises ValueError if they leave nothing."""
+    """Raises ValueError if its times or its region leave nothing to read."""
 
     start: float = 0.0
     end: float | None = None
@@ -25,6 +25,11 @@ class Selection:
     def in_percent(cls, start: float, end: float | None, region: Sequence[float]) -> "Selection":
         left, top, right, bottom = (side / 100 for side in region)
         return cls(start, end, (left, top, right, bottom))
+
+    @property
+    def until(self) -> float:
+        """Its end, which is infinite if it has none."""
+        return self.end or math.inf
 
     @property
     def has_region(self) -> bool:
@@ -40,7 +45,7 @@ class Selection:
         joined: list[Selection] = []
         for part in sorted(parts, key=lambda part: (part.region, part.start)):
             last = joined[-1] if joined else None
-            if last and last.region == part.region and part.start <= (last.end or math.inf):
+            if last and last.region == part.region and part.start <= last.until:
                 joined.pop()
                 part = cls(last.start, last.end and part.end and max(last.end, part.end), part.region)
             joined.append(replace(part, end=None) if duration and (part.end or 0) >= duration > part.start else part)
@@ -48,7 +53,7 @@ class Selection:
 
     def covers(self, other: "Selection") -> bool:
         starts = zip((self.start, *self.region[:2]), (other.start, *other.region[:2]), strict=True)
-        ends = zip((self.end or math.inf, *self.region[2:]), (other.end or math.inf, *other.region[2:]), strict=True)
+        ends = zip((self.until, *self.region[2:]), (other.until, *other.region[2:]), strict=True)
         return all(own <= theirs for own, theirs in starts) and all(own >= theirs for own, theirs in ends)
 
     def __str__(self) -> str:

@@ -62,7 +62,7 @@ class SpanReader:
 
     @property
     def progress(self) -> float:
-        start, end = self._selection.start, self._span.end or min(self._selection.end or math.inf, self._duration)
+        start, end = self._selection.start, self._span.end or min(self._selection.until, self._duration)
         return min((self._reached - start) / max(end - start, 1e-3), 1.0)
 
     @property
@@ -83,7 +83,7 @@ class SpanReader:
 
     def steps(self) -> Generator[list[Line], None, None]:
         """After each frame, the lines that ended with it, for `conclude`. Raises UnreadableFile."""
-        saved, end = self._saved, self._selection.end or math.inf
+        saved, end = self._saved, self._selection.until
         with closing(self._buffer.buffered_frames()) as buffered_frames:
             for buffered in buffered_frames:
                 frame = buffered.frame
@@ -130,7 +130,7 @@ class SpanReader:
             corners = viewport.to_display(np.array(polygon))
             return quads.to_polygon(corners.clip(-edge, np.add((display.width, display.height), edge)))
 
-        start, end = max(line.start, self._selection.start), min(line.end, self._selection.end or math.inf)
+        start, end = max(line.start, self._selection.start), min(line.end, self._selection.until)
         return replace(line.moved(placed), start=round(start, 3), end=round(end, 3), path=tuple(path))
 
 

@@ -61,7 +61,7 @@ def plan(
     video: Video, selection: Selection, longest: float, tick: Callable[[], None] = lambda: None
 ) -> list[SpanBounds]:
     """An even number of them, so that two workers end together, or else one. Raises UnreadableFile."""
-    end, marks = min(selection.end or math.inf, video.duration or 0), dict[float, Bookmark]()
+    end, marks = min(selection.until, video.duration or 0), dict[float, Bookmark]()
     if end - selection.start <= longest:
         return [SpanBounds(selection.start)]
     with open_container(video.path) as container:
@@ -74,9 +74,9 @@ def plan(
                 if container.bookmark:
                     marks.setdefault(math.ceil(now), container.bookmark)
                 tick()
-                if now > (selection.end or math.inf) or time.monotonic() > deadline:
+                if now > selection.until or time.monotonic() > deadline:
                     break
-            end = min(selection.end or math.inf, container.pictures_reached - video.origin)
+            end = min(selection.until, container.pictures_reached - video.origin)
     count = max(2 * math.ceil((end - selection.start) / longest / 2), 1)
     starts = [selection.start, *np.linspace(selection.start, end, count + 1)[1:-1].round(3).tolist()]
 

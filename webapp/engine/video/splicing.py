@@ -1,6 +1,5 @@
 """Fit a new reading of a part of a video into the lines that were read before."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -44,7 +43,7 @@ def splice(
     Those whose indexes are `fixed` are a person's. They only lend their roles, and are left out of the result.
     """
     result = Splice({}, dict(enumerate(_in_their_roles(found, earlier, selection, size))))
-    end = selection.end or math.inf
+    end = selection.until
     for index, line in enumerate(earlier):
         if index in fixed or lies_in(line, selection, size):
             continue
@@ -56,7 +55,7 @@ def splice(
 
 def _crossings(line: Line, selection: Selection) -> tuple[bool, bool]:
     """Whether it shows before the part, and whether after."""
-    return line.start < selection.start - _ROUNDING, line.end > (selection.end or math.inf) + _ROUNDING
+    return line.start < selection.start - _ROUNDING, line.end > selection.until + _ROUNDING
 
 
 def _is_in_region(line: Line, selection: Selection, size: tuple[int, int]) -> bool:
@@ -87,7 +86,7 @@ def _in_its_place(line: Line, places: matching.LineIndex) -> list[int]:
 
 
 def _join(index: int, result: Splice, selection: Selection) -> None:
-    line, end = result.kept[index], selection.end or math.inf
+    line, end = result.kept[index], selection.until
     is_before, is_after = _crossings(line, selection)
     pieces = {
         at: piece

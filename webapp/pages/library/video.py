@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 from functools import lru_cache, partial
 from itertools import groupby
 from uuid import UUID
@@ -54,7 +53,7 @@ def regions(run: Run, version: str) -> fragments.Regions:
     timings, parts = run.timings, Selection.outermost(run.all_selections, None if is_misstated else asset.duration)
     read = [each.read for each in timings]
     if run.kept_limit_fields:
-        read = sorted((part.start, min(part.end or math.inf, run.timing.read[1])) for part in parts)
+        read = sorted((part.start, min(part.until, run.timing.read[1])) for part in parts)
     spans = json.dumps({"read": read, "lost": [loss for each in timings for loss in each.lost]})
     partial_ones = {"asset": asset, "parts": [part for part in parts if part.is_partial]}
     return {
