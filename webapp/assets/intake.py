@@ -37,8 +37,7 @@ def add(
             setattr(asset, field, value)
         store.prepare(files.original(asset), received)
         try:
-            with transaction.atomic():
-                locks.hold(team.pk)
+            with locks.turn(team.pk):
                 if known := same.first():
                     return known, False
                 quotas.check(team, asset.size)  # another upload may have come in between

@@ -63,8 +63,7 @@ class Claim:
 
     @contextmanager
     def last_step(self) -> Iterator[None]:
-        with transaction.atomic():
-            locks.hold(self.job.team_id)
+        with locks.turn(self.job.team_id):
             self._change(state=State.DONE, stage="", progress=1, finished_at=timezone.now())
             yield
             parts.one_is_done(self.job)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import Team
 from webapp.registry.models import ModelVersion
-from webapp.review.models import Check, Entry, Outcome, Revision, State
+from webapp.review.models import CONFIRMED, Check, Entry, Outcome, Revision, State
 
 DAYS = 14  # that the dashboard's chart shows
 _VERDICTS = (State.ACCEPTED, State.CORRECTED, State.REJECTED)
@@ -68,7 +68,7 @@ def recall(team: Team) -> dict[str, int]:
     """On the pages that were checked completely: their lines, and those that the models had found."""
     checks = Check.objects.filter(asset__team=team)
     checked = team.entries.filter(Exists(Check.objects.filter(asset=OuterRef("asset"), page=OuterRef("page"))))
-    true = checked.filter(state__in=(State.ACCEPTED, State.CORRECTED))
+    true = checked.filter(state__in=CONFIRMED)
     return {
         "pages": checks.count(),
         **true.aggregate(lines=Count("pk"), found=Count("pk", filter=~Q(outcome=Outcome.ADDED))),

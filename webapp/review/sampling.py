@@ -20,7 +20,7 @@ from webapp.engine.media.pyramid import Picture
 from webapp.engine.ocr import line_builder
 from webapp.engine.runners import stills
 from webapp.review import entries, pictures
-from webapp.review.models import Check, Entry, State
+from webapp.review.models import CONFIRMED, Check, Entry, State
 
 Tick = Callable[[float], None]
 Placed = list[tuple[Entry, np.ndarray]]
@@ -28,9 +28,7 @@ Placed = list[tuple[Entry, np.ndarray]]
 
 def judged(team: Team, kind: str) -> QuerySet[Entry]:
     """The lines that give samples of this kind. A ticker or a roll is never all in one frame."""
-    states = [State.ACCEPTED, State.CORRECTED]
-    if kind == REGIONS:
-        states.append(State.REJECTED)
+    states = (*CONFIRMED, State.REJECTED) if kind == REGIONS else CONFIRMED
     return team.entries.filter(state__in=states, path=[]).select_related("asset")
 
 
