@@ -43,9 +43,6 @@ class OutDir:
 
 
 def _write_pdf(original: Path, result: FileResult, out: Path) -> None:
-    from webapp.engine.export.pdf import (
-        searchable,
-        text_layer,  # its libraries are slow to import
-    )
+    from webapp.engine.export.pdf import searchable, text_layer  # their libraries are slow to import
 
     searchable.write(original, [text_layer.of(page) for page in result.pages], out)

@@ -82,7 +82,7 @@ def read_files(
     advance: Callable[[float], None] = lambda done: None,
     selection: Selection | None = None,
 ) -> Generator[FileResult | FileFailure | Skipped, None, None]:
-    """A result for each input, in order. `advance` is told how many files are done. `selection` are for videos."""
+    """A result for each input, in order. `advance` is told how many files are done. `selection` is for videos."""
     files, ahead = tee(map(_open, inputs))
     pages = ((f.file, number + 1) for f in ahead if isinstance(f, _Opened) for number in range(f.page_count))
     with closing(page_pool.read_pages(pages, preset)) as results:

@@ -113,10 +113,10 @@ def run(samples: Sealed, findings: Findings, monitor: Monitor, seed: int) -> Mod
             measure("noise", model, settings, letters, noise=share)
 
     monitor.begin("fitting on many fonts", 0.5, 1)
-    custom, namers = turned(many), {}
+    in_many_fonts, namers = turned(many), {}
     for feature in monitor.through(FEATURES):
         settings = replace(plain, features=(feature,), classifier="rival-svms", most_of_each=each)
-        namers[feature] = fit(custom, settings)
+        namers[feature] = fit(in_many_fonts, settings)
         if unseen:
             measure("many", namers[feature], settings, tests["fonts"], noise=None, trained_on=len(many))
     _show_look_alikes(seen, alphabet, findings)

@@ -25,7 +25,7 @@ _FEWEST_REPLAYED = 3000  # synthetic windows that even a large set is given
 _REPLAY_SOURCES = 40  # into which those are divided, so that every fold has some
 _CALIBRATING_SHARE = 8  # one source in so many is set aside for calibration
 _ENOUGH_TO_CALIBRATE = 100  # regions of each class; with fewer, the fit's own slope is kept
-_ENOUGH_ALONE = 20_000  # windows; the replayed samples makes a smaller set up to this
+_ENOUGH_ALONE = 20_000  # windows; the replayed samples make a smaller set up to this
 
 
 def train(context: TrainingContext) -> FitResult:
